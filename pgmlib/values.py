@@ -1,0 +1,76 @@
+"""The kinds of value that the modules share, and the checks on numbers that come in."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Node: TypeAlias = Hashable
+Array: TypeAlias = NDArray[Any]
+
+SUM_TOLERANCE = 1e-5  # published tables are rounded, and miss 1 by about 1e-7
+
+
+def in_order(nodes: Iterable[Node]) -> list[Any]:
+    """Sort nodes of any type, so that nothing depends on the order of a set."""
+    return sorted(nodes, key=_sort_key)
+
+
+def _sort_key(node: Node) -> tuple[int, Any]:
+    if isinstance(node, int | float | np.integer):
+        return 0, node
+    if isinstance(node, tuple):
+        return 1, [_sort_key(part) for part in node]
+    if isinstance(node, frozenset):
+        return 2, sorted(map(_sort_key, node))
+    return 3, (str(node), type(node).__name__)
+
+
+class NodeSet(frozenset[Any]):
+    """A frozenset that always prints in the same order: `{A,B,E}`."""
+
+    def __repr__(self) -> str:
+        return "{" + ",".join(map(str, in_order(self))) + "}"
+
+
+def read_only(array: Array) -> Array:
+    """Lock an array that we own, so that a result cannot be changed by accident."""
+    array.setflags(write=False)
+    return array
+
+
+def finite(name: str, values: ArrayLike) -> Array:
+    """A read-only copy of `values` as floats; NaN and infinity are refused."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cUS":
+            raise TypeError(f"it holds {'complex numbers' if array.dtype.kind == 'c' else 'text'}")
+        array = array.astype(float, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers ({error})") from None
+    if not np.isfinite(array).all():
+        index = np.argwhere(~np.isfinite(array))[0].tolist()
+        kind = "NaN" if np.isnan(array[tuple(index)]) else "infinite"
+        raise ValueError(f"{name}{index or ''} is {kind}; every entry must be a finite number")
+    return read_only(array)
+
+
+def distributions(name: str, rows: Array) -> Array:
+    """Check that the last axis of `rows` holds probabilities, and mend a sum that misses 1 by rounding."""
+    if (rows < 0).any():
+        raise ValueError(f"{name} has a negative probability at {np.argwhere(rows < 0)[0].tolist()}")
+    totals = rows.sum(axis=-1, keepdims=True)
+    miss = np.abs(totals - 1)
+    if miss.max() > SUM_TOLERANCE:
+        row = ", ".join(map(str, np.unravel_index(miss.argmax(), miss.shape)[:-1]))
+        where = f"row {row} of {name}" if row else name
+        raise ValueError(f"{where} sums to {totals.flat[miss.argmax()]:.8g}, not 1")
+    return read_only(rows / totals if miss.max() > 1e-14 else rows)
+
+
+def brief(array: Array) -> str:
+    """An array on one line, rounded, and shortened when it is long."""
+    entries = {"float_kind": "{:.4g}".format, "object": str}
+    text = np.array2string(array, separator=", ", threshold=40, formatter=entries)  # type: ignore[call-overload]
+    return " ".join(text.split())
