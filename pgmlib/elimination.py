@@ -44,7 +44,9 @@ class Elimination:
 
     def __repr__(self) -> str:
         lines = [
-            f"eliminate {node}: clique {clique}" + (", adds " if fill else "") + " ".join(f"{a}-{b}" for a, b in fill)
+            f"eliminate {node}: clique {clique}"
+            + (", adds " if fill else "")
+            + " ".join(f"{a}-{b}" for a, b in fill)
             for node, clique, fill in zip(self.order[:30], self.cliques, self.fill_by_step)
         ]
         return "\n".join([*lines, *["..."] * (len(self.order) > 30), f"width {self.width}"])

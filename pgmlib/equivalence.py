@@ -15,7 +15,9 @@ def skeleton(G: nx.DiGraph) -> NodeSet:
 
 def v_structures(G: nx.DiGraph) -> frozenset[tuple[Node, Node, Node]]:
     """Each (a, c, b) with a -> c <- b, whether or not a and b are adjacent, as in Koller and Friedman."""
-    return NodeSet((a, c, b) for c, above in families(G).parents.items() for a, b in combinations(in_order(above), 2))
+    return NodeSet(
+        (a, c, b) for c, above in families(G).parents.items() for a, b in combinations(in_order(above), 2)
+    )
 
 
 def immoralities(G: nx.DiGraph) -> frozenset[tuple[Node, Node, Node]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from pgmlib.values import Node, in_order
+from pgmlib.values import Node, in_order, whole_number
 
 MAX_ENUMERATED_NODES = 5  # 29,281 DAGs; six nodes have 3,781,503
 
@@ -42,8 +42,7 @@ def _chains(text: str, link: str, example: str) -> Iterator[tuple[list[str], lis
 
 def grid(n: int, labels: Iterable[Node] | None = None) -> nx.Graph:
     """The n x n grid. Its nodes are `(row, column)`, unless `labels` names them row by row."""
-    if not hasattr(n, "__index__") or n < 1:
-        raise ValueError(f"the side of a grid must be a positive whole number, not {n!r}")
+    whole_number("the side of a grid", n, 1)
     cells = list(product(range(n), repeat=2))
     names = cells if labels is None else list(labels)
     if not len(names) == len(set(names)) == n * n:

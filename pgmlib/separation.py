@@ -70,9 +70,15 @@ class Junction(NamedTuple):
 
     def __repr__(self) -> str:
         if self.witness is not None:
-            why = "it is observed" if self.witness == self.node else f"its descendant {self.witness} is observed"
+            why = (
+                "it is observed"
+                if self.witness == self.node
+                else f"its descendant {self.witness} is observed"
+            )
         else:
-            why = "neither it nor a descendant is observed" if self.kind == "collider" else "it is not observed"
+            why = (
+                "neither it nor a descendant is observed" if self.kind == "collider" else "it is not observed"
+            )
         return f"the {self.kind} at {self.node} is {'open' if self.open else 'blocked'}, as {why}"
 
 

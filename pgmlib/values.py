@@ -1,7 +1,8 @@
 """The kinds of value that the modules share, and the checks on numbers that come in."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, TypeAlias
+from numbers import Real
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,6 +33,18 @@ class NodeSet(frozenset[Any]):
 
     def __repr__(self) -> str:
         return "{" + ",".join(map(str, in_order(self))) + "}"
+
+
+class FrozenDict(dict[Any, Any]):
+    """A dict that cannot be changed."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("a result cannot be changed; change a copy, dict(result)")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
 
 
 def read_only(array: Array) -> Array:
@@ -69,8 +82,27 @@ def distributions(name: str, rows: Array) -> Array:
     return read_only(rows / totals if miss.max() > 1e-14 else rows)
 
 
+def reestimated(counts: Array, old: Array) -> Array:
+    """Each row of expected counts, normalised. A row with no counts says nothing, and stays as it was."""
+    totals = counts.sum(axis=1, keepdims=True)
+    return np.divide(counts, totals, out=old.copy(), where=totals > 0)
+
+
+def whole_number(name: str, value: Any, least: int) -> None:
+    """Refuse anything but a whole number of at least `least`."""
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+
+
+def stopping_rule(steps: int, tol: float | None) -> None:
+    """Check the limits of an iteration."""
+    whole_number("steps", steps, 0)
+    if tol is not None and not (isinstance(tol, Real) and float(tol) >= 0):
+        raise ValueError(f"tol must be None or a number, 0 or more, not {tol!r}")
+
+
 def brief(array: Array) -> str:
     """An array on one line, rounded, and shortened when it is long."""
-    entries = {"float_kind": "{:.4g}".format, "object": str}
-    text = np.array2string(array, separator=", ", threshold=40, formatter=entries)  # type: ignore[call-overload]
+    entries: Any = {"float_kind": "{:.4g}".format, "object": str}
+    text = np.array2string(array, separator=", ", threshold=40, formatter=entries)
     return " ".join(text.split())

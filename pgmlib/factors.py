@@ -1,0 +1,152 @@
+"""Factors: tables over named, discrete variables."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from pgmlib.values import Array, Node, brief, finite, read_only
+
+MAX_ENTRIES = 2**27  # 1 GiB of floats
+MAX_EXACT_ENTRIES = 2**22  # a fraction takes far more room, and time, than a float
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Factor:
+    """A non-negative table whose axes follow `scope`. States count from 0.
+
+    Integers become floats. Any fraction or SymPy entry makes the table, and all work on it, exact.
+    """
+
+    scope: tuple[Node, ...]
+    table: Array
+    name: str
+
+    def __init__(self, scope: Iterable[Node], table: Any, name: str = "f") -> None:
+        if isinstance(scope, set | frozenset) or not isinstance(scope, Iterable):
+            raise ValueError(f"a scope must list its variables in the order of the axes, not be {scope!r}")
+        object.__setattr__(self, "scope", tuple(scope))
+        object.__setattr__(self, "name", name)
+        if len(set(self.scope)) < len(self.scope):
+            raise ValueError(f"{self} repeats a variable")
+        entries = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
+        if entries.dtype == object and any(isinstance(v, Fraction) or is_sympy(v) for v in entries.flat):
+            entries = exactly(entries, str(self))
+        else:
+            entries = finite(str(self), table)
+            if (entries < 0).any():
+                raise ValueError(f"{self} has a negative entry at {np.argwhere(entries < 0)[0].tolist()}")
+        if entries.ndim != len(self.scope) or not entries.size:
+            raise ValueError(
+                f"{self} needs one axis for each variable, but its table has shape {entries.shape}"
+            )
+        object.__setattr__(self, "table", entries)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the table holds fractions or SymPy expressions."""
+        return self.table.dtype.hasobject
+
+    def exact(self) -> "Factor":
+        """The same factor in fractions. A float is read as it prints, so 0.1 is 1/10."""
+        return self if self.is_exact else Factor(self.scope, exactly(self.table, str(self)), self.name)
+
+    def marginal(self, variables: Iterable[Node]) -> "Factor":
+        """Sum out all but these variables, and put the axes in their order."""
+        kept = list(variables)
+        if unknown := [v for v in kept if v not in self.scope]:
+            raise ValueError(f"unknown variable {unknown[0]!r} in a marginal of {self}")
+        rest = [v for v in self.scope if v not in kept]
+        table = aligned(self.table, self.scope, [*kept, *rest])
+        return Factor(kept, table.sum(axis=tuple(range(len(kept), table.ndim))), self.name)
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(map(str, self.scope))})"
+
+    def __repr__(self) -> str:
+        return f"{self} = {brief(self.table)}"
+
+
+def is_sympy(value: Any) -> bool:
+    """Whether this is a SymPy expression, told without loading SymPy."""
+    return hasattr(value, "free_symbols")
+
+
+def exactly(table: Array, name: str) -> Array:
+    """A read-only copy of `table` that holds only fractions and SymPy expressions."""
+
+    def convert(entry: Any) -> Any:
+        if is_sympy(entry):
+            if not (entry.is_nonnegative if entry.is_number else entry.is_nonnegative is not False):
+                raise ValueError(f"{name} has the entry {entry}, which is not a non-negative number")
+            return entry
+        if not (isinstance(entry, Fraction | int | float | np.integer | np.floating) and 0 <= entry < np.inf):
+            raise ValueError(f"{name} has the entry {entry!r}, which is not a non-negative number")
+        return entry if isinstance(entry, Fraction) else Fraction(str(entry))
+
+    return read_only(np.array([convert(entry) for entry in table.flat], dtype=object).reshape(table.shape))
+
+
+def aligned(table: Array, scope: Sequence[Node], onto: Sequence[Node]) -> Array:
+    """A view of `table` with one axis for each variable of `onto`, of length 1 where it has none."""
+    places = [onto.index(v) for v in scope]
+    shape = [1] * len(onto)
+    for place, size in zip(places, table.shape):
+        shape[place] = size
+    return table.transpose(sorted(range(len(places)), key=places.__getitem__)).reshape(shape)
+
+
+def checked_model(
+    factors: Iterable[Factor], evidence: Mapping[Node, int] | None = None
+) -> tuple[list[Factor], dict[Node, int], dict[Node, int]]:
+    """The factors (all exact, if one is), the number of states of each variable, and the evidence."""
+    factors = list(factors) if isinstance(factors, Iterable) else []
+    if not factors or not all(isinstance(f, Factor) for f in factors):
+        raise ValueError("expected a list of one or more Factor objects")
+    sizes: dict[Node, int] = {}
+    for f in factors:
+        for v, size in zip(f.scope, f.table.shape):
+            if sizes.setdefault(v, size) != size:
+                first = next(g for g in factors if v in g.scope)
+                raise ValueError(f"variable {v!r} has {sizes[v]} states in {first} but {size} in {f}")
+    evidence = {} if evidence is None else evidence
+    if not isinstance(evidence, Mapping):
+        raise ValueError(f"evidence must map variables to states, not be {type(evidence).__name__}")
+    for v, state in evidence.items():
+        if v not in sizes:
+            raise ValueError(f"unknown variable {v!r} in the evidence")
+        if state not in range(sizes[v]):
+            raise ValueError(f"state {state!r} of {v!r} is out of range: its states are 0 to {sizes[v] - 1}")
+    if any(f.is_exact for f in factors):
+        factors = [f.exact() for f in factors]
+    return factors, sizes, {v: int(state) for v, state in evidence.items()}
+
+
+def room_for(entries: int, exact: bool, what: str) -> None:
+    """Refuse to build tables with this many entries if they would not fit."""
+    limit = MAX_EXACT_ENTRIES if exact else MAX_ENTRIES
+    if entries > limit:
+        count = (
+            f"{entries:,} table entries ({entries / 2**27:,.2f} GiB as floats)"
+            if entries < 10**18
+            else (f"about 10^{math.log10(entries):.0f} table entries")
+        )
+        raise ValueError(f"too large: {what} needs {count}, and the limit is {limit:,} entries")
+
+
+def joint(factors: Iterable[Factor]) -> Factor:
+    """The product of the factors as one table, not normalised. This is the naive route."""
+    factors, sizes, _ = checked_model(factors)
+    room_for(math.prod(sizes.values()), factors[0].is_exact, f"the joint of {len(sizes)} variables")
+    scope = list(sizes)
+    try:
+        with np.errstate(under="raise", over="raise"):
+            return Factor(
+                scope, reduce(np.multiply, [aligned(f.table, f.scope, scope) for f in factors]), "p"
+            )
+    except FloatingPointError:
+        raise ValueError("the joint has entries beyond the range of floats; use Factor.exact()") from None

@@ -1,0 +1,114 @@
+"""Conditional independence in a joint table, and the graphs that map it.
+
+A distribution P is a `Factor` over all its variables, and need not be normalised.
+"""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from pgmlib.factors import Factor, aligned, is_sympy
+from pgmlib.graphs import checked_order, disjoint_sets, families
+from pgmlib.separation import d_separated
+from pgmlib.values import Node, NodeSet, in_order
+
+MAX_LISTED_VARIABLES = 7  # 6,069 statements
+
+
+class Statement(NamedTuple):
+    """The statement that x is independent of y given `given`. All three are sets of variables."""
+
+    x: NodeSet
+    y: NodeSet
+    given: NodeSet
+
+    def __repr__(self) -> str:
+        x, y, given = (str(nodes)[1:-1] for nodes in self)
+        return f"{x} ⊥ {y}" + (f" | {given}" if self.given else "")
+
+
+def _statement(x: Iterable[Node], y: Iterable[Node], given: Iterable[Node]) -> Statement:
+    first, second = in_order([NodeSet(x), NodeSet(y)])  # independence is symmetric: keep one of the two forms
+    return Statement(first, second, NodeSet(given))
+
+
+def independent(P: Factor, x: Any, y: Any, given: Any = ()) -> bool:
+    """Whether P(x, y, z) P(z) = P(x, z) P(y, z) for all values, where z is `given`.
+
+    Exact tables are compared exactly (symbolic ones as identities), and floats to nine digits.
+    """
+    if not isinstance(P, Factor) or not np.any(P.table != 0):
+        raise ValueError("a distribution must be a Factor with some positive entry")
+    x, y, z = disjoint_sets(P.scope, x=x, y=y, given=given)
+    rest = [v for v in P.scope if v not in x + y + z]
+    table = aligned(P.table, P.scope, x + y + z + rest)
+    sizes = [int(np.prod(shape)) for shape in np.split(table.shape, np.cumsum([len(x), len(y), len(z)]))]
+    p_xyz = table.reshape(sizes).sum(axis=3)
+    if not P.is_exact:  # scale each slice, so that a rare z does not underflow
+        p_xyz = p_xyz / np.maximum(p_xyz.max(axis=(0, 1)), np.finfo(float).tiny)
+    left = p_xyz * p_xyz.sum(axis=(0, 1))
+    right = p_xyz.sum(axis=1, keepdims=True) * p_xyz.sum(axis=0, keepdims=True)
+    if P.is_exact:
+        return all((gap.cancel() if is_sympy(gap) else gap) == 0 for gap in (left - right).flat)
+    return np.allclose(left, right, rtol=1e-9, atol=0)
+
+
+def independences(model: nx.DiGraph | Factor) -> frozenset[Statement]:
+    """I(G) for a DAG, or I(P) for a distribution: every statement that holds (seven variables at most)."""
+    variables = model.scope if isinstance(model, Factor) else list(families(model).parents)
+    holds = independent if isinstance(model, Factor) else d_separated
+    if len(variables) > MAX_LISTED_VARIABLES:
+        raise ValueError(
+            f"listing independences takes at most {MAX_LISTED_VARIABLES} variables, not {len(variables)}"
+        )
+    statements = set()
+    for roles in product("xyz-", repeat=len(variables)):
+        if "x" in roles and "y" in roles[roles.index("x") :] and "y" not in roles[: roles.index("x")]:
+            x, y, z = ([v for v, role in zip(variables, roles) if role == wanted] for wanted in "xyz")
+            if holds(model, x, y, z):
+                statements.add(_statement(x, y, z))
+    return NodeSet(statements)
+
+
+def local_independences(G: nx.DiGraph) -> frozenset[Statement]:
+    """I_l(G): each node is independent of its other non-descendants, given its parents."""
+    others = {
+        v: (set(G) - nx.descendants(G, v) - {v, *above}, above) for v, above in families(G).parents.items()
+    }
+    return NodeSet(_statement([v], rest, above) for v, (rest, above) in others.items() if rest)
+
+
+def is_imap(G: nx.DiGraph, P: Factor) -> bool:
+    """Whether I(G) is contained in I(P). By questions 1.4 to 1.6, the local statements are enough to test."""
+    local = local_independences(G)
+    if odd := set(G) ^ set(P.scope):
+        raise ValueError(f"the graph and the distribution differ in the variables {NodeSet(odd)}")
+    return all(independent(P, *map(list, statement)) for statement in local)
+
+
+def is_minimal_imap(G: nx.DiGraph, P: Factor) -> bool:
+    """Whether G is an I-map of P that stops being one when any edge is removed."""
+    return is_imap(G, P) and not any(is_imap(nx.restricted_view(G, [], [edge]), P) for edge in G.edges)
+
+
+def is_perfect_map(G: nx.DiGraph, P: Factor) -> bool:
+    """Whether I(G) = I(P)."""
+    return is_imap(G, P) and independences(G) == independences(P)
+
+
+def minimal_imap(P: Factor, order: Iterable[Node]) -> nx.DiGraph:
+    """A minimal I-map: each variable keeps as parents only those earlier ones that it cannot do without."""
+    order = checked_order(P.scope, order, complete=True)
+    G = nx.DiGraph()
+    G.add_nodes_from(order)
+    for i, v in enumerate(order):
+        parents = order[:i]
+        for candidate in order[:i]:
+            fewer = [u for u in parents if u != candidate]
+            if independent(P, [v], [u for u in order[:i] if u not in fewer], fewer):
+                parents = fewer
+        G.add_edges_from((u, v) for u in parents)
+    return G
