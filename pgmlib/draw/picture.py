@@ -1,0 +1,139 @@
+"""A picture: panels that are painted when first shown, and a `repr` that changes when their content does."""
+
+import io
+import math
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+# Okabe and Ito's colours, which stay distinct to colour-blind readers.
+INK, GREY, PALE = "#222222", "#9a9a9a", "#d9d9d9"
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
+CYCLE = BLUE, ORANGE, GREEN, PURPLE, RED, SKY
+STYLE: Any = {
+    "font.size": 10,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": f"cycler('color', {list(CYCLE)})",
+    "svg.hashsalt": "pgmlib",
+}
+DPI = 100
+MAX_INCHES = 30
+
+
+class Panel(NamedTuple):
+    """One part of a picture. A diagram has no axes and fills its space exactly; a chart has axes."""
+
+    paint: Callable[[Any], None]
+    width: float
+    height: float
+    is_chart: bool = False
+
+
+class Picture:
+    """Shows itself in a notebook. `.figure` is the matplotlib figure, and `.save(path)` writes a file."""
+
+    def __init__(self, caption: str, panels: Sequence[Panel], columns: int | None = None) -> None:
+        self.caption, self.panels, self.columns = caption, tuple(panels), columns or len(panels)
+
+    @cached_property
+    def figure(self) -> Any:
+        from matplotlib import style
+        from matplotlib.figure import Figure
+
+        rows = [self.panels[i : i + self.columns] for i in range(0, len(self.panels), self.columns)]
+        widths = [max(p.width for p in self.panels[i :: self.columns]) for i in range(len(rows[0]))]
+        heights = [max(p.height for p in row) for row in rows]
+        width, height = sum(widths), sum(heights)
+        shrink = min(1, MAX_INCHES / max(width, height))
+        with style.context(["default", STYLE]):
+            figure = Figure(figsize=(width * shrink, height * shrink), dpi=DPI)
+            for r, row in enumerate(rows):
+                for c, panel in enumerate(row):
+                    x = sum(widths[:c]) + (widths[c] - panel.width) / 2
+                    y = height - sum(heights[:r]) - panel.height
+                    left, bottom, right, top = (0.75, 0.55, 0.2, 0.35) if panel.is_chart else (0, 0, 0, 0)
+                    box = np.array(
+                        [x + left, y + bottom, panel.width - left - right, panel.height - bottom - top]
+                    )
+                    panel.paint(figure.add_axes(tuple(box / [width, height, width, height])))
+        return figure
+
+    def save(self, target: str | Path | io.BytesIO, format: str | None = None) -> None:
+        """Write the picture; a path's ending sets the format."""
+        from matplotlib import style
+
+        is_svg = format == "svg" or str(target).endswith(".svg")
+        with style.context(["default", STYLE]):
+            metadata = {"Date": None, "Creator": None, "Description": repr(self)} if is_svg else None
+            self.figure.savefig(
+                target, format=format, bbox_inches="tight", pad_inches=0.06, metadata=metadata
+            )
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, str]]:
+        buffer = io.BytesIO()
+        self.save(buffer, "png")
+        return buffer.getvalue(), {"alt": self.caption}
+
+    def __repr__(self) -> str:
+        """The caption, and a checksum of what is drawn. Comparing this text compares the picture."""
+        content = repr([item for axes in self.figure.axes for item in _content(axes)])
+        return f"[{self.caption} #{zlib.crc32(content.encode()):08x}]"
+
+
+def _content(axes: Any) -> Iterator[Any]:
+    from matplotlib.colors import to_hex
+
+    def points(xy: Any) -> Any:
+        return [_rounded(column) for column in axes.transScale.transform(np.reshape(xy, (-1, 2))).T]
+
+    yield axes.get_title(), axes.get_xlabel(), axes.get_ylabel()
+    for text in axes.texts:
+        yield text.get_text(), to_hex(text.get_color()), points(text.get_position())
+    for line in axes.lines:
+        label = line.get_label()
+        yield (
+            points(line.get_xydata()),
+            to_hex(line.get_color()),
+            line.get_linestyle(),
+            label[:1] != "_" and label,
+        )
+    for patch in axes.patches:
+        yield (
+            points(patch.get_patch_transform().transform(patch.get_path().vertices)),
+            to_hex(patch.get_facecolor()),
+        )
+    for collection in axes.collections:
+        yield points(collection.get_offsets()), [to_hex(colour) for colour in collection.get_facecolor()]
+    for image in axes.images:
+        yield _rounded(image.get_array())
+
+
+def _rounded(values: Any) -> Any:
+    """About three digits of the largest value. The odd offsets keep round numbers away from the boundaries,
+    so that another processor's last digit changes nothing."""
+    values = np.nan_to_num(np.asarray(values, dtype=float), posinf=0, neginf=0)
+    exponent = math.floor(math.log10(max(np.abs(values).max(initial=0), 1e-6)) + 1 / math.pi)
+    return exponent, np.floor(values * 10.0 ** (3 - exponent) + 1 / math.pi).astype(int).tolist()
+
+
+def together(*pictures: Picture, columns: int | None = None, caption: str | None = None) -> Picture:
+    """Diagrams side by side, in one row or in rows of `columns`."""
+    panels = [panel for picture in pictures for panel in picture.panels]
+    return Picture(caption or "; ".join(picture.caption for picture in pictures), panels, columns)
+
+
+def chart(
+    caption: str, panels: int = 1, width: float = 5.2, height: float = 3.2, **settings: Any
+) -> tuple[Picture, Any]:
+    """A blank picture to plot on, and its matplotlib axes (a list of them, for several panels).
+
+    `settings` go to each axes' `set`, as in `chart("EM", xlabel="step", yscale="log")`.
+    """
+    picture = Picture(caption, [Panel(lambda axes: axes.set(**settings), width, height, True)] * panels)
+    return picture, picture.figure.axes[0] if panels == 1 else picture.figure.axes
