@@ -1,0 +1,1 @@
+"""For maintainers: redraw the solutions' figures, and record the notebooks' outputs."""
