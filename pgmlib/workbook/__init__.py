@@ -1,8 +1,22 @@
 """The workbook: the questions, their checkers, and practice problems."""
 
 from pgmlib.workbook.display import primer, problem, solution
+from pgmlib.workbook.exercises import practice
 from pgmlib.workbook.key import confirm
 from pgmlib.workbook.models import nile
+from pgmlib.workbook.program.judging import tiny_case
+from pgmlib.workbook.session import check, hint
 from pgmlib.workbook.texts import hand_in
 
-__all__ = ["confirm", "hand_in", "nile", "primer", "problem", "solution"]
+__all__ = [
+    "check",
+    "confirm",
+    "hand_in",
+    "hint",
+    "nile",
+    "practice",
+    "primer",
+    "problem",
+    "solution",
+    "tiny_case",
+]

@@ -20,7 +20,9 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 _NAMES = "|".join(_FUNCTIONS)
 _ATOM = r"\d+(?:\.\d+)?|n(?![a-z])"
 _TOKEN = rf"{_ATOM}|{_NAMES}|o(?= ?\()|[-+*/^()]"
-_SUBJECT = r"(?:(?:the|an?|its|upper|bound|on|tree-? ?width|width|tw|w|of|grid|is|by|bounded|exactly)\b[ :]*|\(g\w*\) ?)*"
+_SUBJECT = (
+    r"(?:(?:the|an?|its|upper|bound|on|tree-? ?width|width|tw|w|of|grid|is|by|bounded)\b[ :]*|\(g\w*\) ?)*"
+)
 _AT_MOST = r"<=?|at most|no more than|less than or equal to|less than|bounded (?:above )?by|bound is"
 MAX_LENGTH = 120
 
@@ -129,6 +131,6 @@ def _line(node: ast.expr) -> tuple[Fraction, Fraction] | None:
                     return a * d + b * c, b * d
                 case ast.Div() if not c:
                     return a / d, b / d
-                case ast.Pow() if second == (0, 1):
+                case ast.Pow() if not c and d == 1:
                     return first
     return None

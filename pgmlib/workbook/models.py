@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 from pgmlib import HMM, Categorical, Factor, dag, grid
-from pgmlib.values import Array
+from pgmlib.values import Array, Node
 
 
 def _placed(G: nx.Graph, **places: tuple[float, float]) -> nx.Graph:
@@ -26,7 +26,7 @@ PAIRWISE = (
     Factor(["x2", "x3"], [[0.1, 1], [1, 0.1]], "ψ23").exact(),
     Factor(["x2", "y2"], [[1, 0.1], [0.1, 1]], "φ2").exact(),
 )
-PAIRWISE_EVIDENCE = {"y2": 0}
+PAIRWISE_EVIDENCE: dict[Node, int] = {"y2": 0}
 PAIRWISE_PLACES = {"x1": (0, 0), "x2": (2, 0), "x3": (4, 0), "y2": (2, -2)}
 
 WEATHER = "hot", "cold"

@@ -90,7 +90,12 @@ def typed(value: Any) -> str:
     return "{" + ", ".join(map(typed, items)) + "}"
 
 
+def printable(text: str) -> str:
+    """Text on one line, with nothing that a terminal would obey."""
+    return "".join(sign if sign.isprintable() else " " for sign in text)
+
+
 def quoted(text: str) -> str:
     """A little of the student's text, fit to put in a message."""
-    shown = "".join(sign if sign.isprintable() else " " for sign in text.strip()[:41])
+    shown = printable(text.strip()[:41])
     return f'"{shown[:40]}{"..." * (len(shown) > 40)}"'

@@ -59,14 +59,15 @@ def numbers(text: str, count: int) -> list[Number]:
     text = re.split(REASONS, text)[0]
     labels = [re.search(r"x_?\{?(\d)", label) for label in _LABEL.findall(text)]
     rest = re.sub(r"\b(and|about|approx\w*|roughly|respectively|then)\b|\.\.\.", " ", _LABEL.sub(" ; ", text))
-    found, end = [], 0
+    found: list[Number] = []
+    end = 0
     for match in _NUMBER.finditer(rest):
         gap, before = rest[end : match.start()], rest[:end]
         if len(found) >= count and re.search("[a-z]", gap):
             break
         if odd := re.search(r"[^\s,;:=()\[\]{}&|.]+", gap):
             raise Unreadable(f"{quoted(odd[0])} is not part of a fraction or a decimal")
-        restates = before and (gap.strip() in ("=", "(=") or (gap.strip() == "(" and "/" in found[-1].text))  # type: ignore[has-type]
+        restates = before and (gap.strip() in ("=", "(=") or (gap.strip() == "(" and "/" in found[-1].text))
         if not restates:
             found.append(_number(match))
         end = match.end()

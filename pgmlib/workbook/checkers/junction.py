@@ -40,7 +40,7 @@ def _lost(G: nx.Graph, H: nx.Graph) -> list[str]:
     ]
 
 
-def _added(G: nx.Graph, H: nx.Graph) -> list[Any]:
+def added_edges(G: nx.Graph, H: nx.Graph) -> list[Any]:
     return [tuple(in_order(edge)) for edge in in_order(_edges(H) - _edges(G))]
 
 
@@ -48,19 +48,20 @@ def moral(G: nx.DiGraph, H: nx.Graph) -> Judgement:
     unmarried = [(a, c, b) for a, c, b in in_order(pgm.immoralities(G)) if not H.has_edge(a, b)]
     faults = [f"{a} and {b} are both parents of {c}, and you leave them unmarried." for a, c, b in unmarried]
     faults += [
-        f"{a} and {b} have no child in common, so nothing joins them." for a, b in _added(pgm.moralize(G), H)
+        f"{a} and {b} have no child in common, so nothing joins them."
+        for a, b in added_edges(pgm.moralize(G), H)
     ]
     faults += _lost(G, H)
     if not faults:
         return Judgement(1, "Right: every two parents of a common child are joined.")
-    marks = {
+    marks: Any = {
         "flagged": [parent for a, _, b in unmarried for parent in (a, b)],
         "marked_edges": [(parent, c) for a, c, b in unmarried for parent in (a, b)],
-        "added_edges": _added(G, H),
+        "added_edges": added_edges(G, H),
     }
     return Judgement(
         0, "\n".join(faults), lambda: draw.network(G, "your edges dashed; unmarried parents ringed", **marks)
-    )  # type: ignore[arg-type]
+    )
 
 
 def triangulations(H: nx.Graph) -> Iterator[nx.Graph]:
@@ -74,7 +75,7 @@ def triangulations(H: nx.Graph) -> Iterator[nx.Graph]:
 
 
 def triangulated(H: nx.Graph, T: nx.Graph) -> Judgement:
-    added = _added(H, T)
+    added = added_edges(H, T)
     if lost := _lost(H, T):
         return Judgement(0, "\n".join(lost))
     if holes := in_order(tuple(c) for c in map(_from_least, nx.chordless_cycles(T)) if len(c) > 3):
@@ -82,7 +83,7 @@ def triangulated(H: nx.Graph, T: nx.Graph) -> Judgement:
         marks: Any = {"marked": ring, "marked_edges": list(zip(ring, ring[1:])), "added_edges": added}
         why = f"Your graph is not chordal: the cycle {'-'.join(ring)} has no chord."
         return Judgement(0, why, lambda: draw.network(T, "a cycle with no chord", **marks))
-    fewest = len(_added(H, next(triangulations(H))))
+    fewest = len(added_edges(H, next(triangulations(H))))
     if len(added) == fewest:
         return Judgement(1, "Right: the graph is chordal, and fewer edges would not do.")
     spare = [edge for edge in added if nx.is_chordal(nx.Graph(nx.restricted_view(T, [], [edge])))]
@@ -147,9 +148,9 @@ def cluster_graph(T: nx.Graph, U: nx.Graph) -> Judgement:
     if wrong := _wrong_clusters(T, U):
         return wrong
     right = _cluster_graph(T)
-    missing = _added(U, right)
+    missing = added_edges(U, right)
     faults = _wrong_sepsets(U) + [
-        f"{_dash(pair)} is no edge: they share nothing." for pair in _added(right, U)
+        f"{_dash(pair)} is no edge: they share nothing." for pair in added_edges(right, U)
     ]
     serious = bool(faults) or len(missing) > 1
     faults += [

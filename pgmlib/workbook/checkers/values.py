@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+import networkx as nx
+import numpy as np
+
 import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.values import Node, brief
@@ -100,8 +103,8 @@ def proportional(
 
 def weight(factors: Iterable[pgm.Factor], path: Sequence[int]) -> Fraction:
     """p(x, path): the product of an HMM's factors at these states."""
-    states = {f"z{t + 1}": state for t, state in enumerate(path)}
-    return math.prod(f.table[tuple(states[v] for v in f.scope)] for f in factors)
+    states: dict[Node, int] = {f"z{t + 1}": state for t, state in enumerate(path)}
+    return Fraction(math.prod(f.table.item(*(states[v] for v in f.scope)) for f in factors))
 
 
 def best_path(hmm: pgm.HMM, x: Sequence[int], states: Sequence[str], said: Sequence[int]) -> Judgement:
@@ -118,7 +121,28 @@ def best_path(hmm: pgm.HMM, x: Sequence[int], states: Sequence[str], said: Seque
             " You have the likeliest state day by day. Each of those sums over many paths, and together they"
             " need not form the likeliest single path: keep back-pointers, and follow them."
         )
-    elif all(hmm.emission.log_likelihoods(x)[t].argmax() == state for t, state in enumerate(said)):  # type: ignore[arg-type]
+    elif list(said) == hmm.emission.log_likelihoods(np.array(x)).argmax(axis=1).tolist():
         why += " You have fitted each day's observation alone, and left out the cost of changing state."
-    symbols = range(1, max(x) + 2)
-    return Judgement(0, why, lambda: draw.trellis(hmm, x, states, symbols, other=said))
+
+    prefixes = [
+        [f.exact() for f in pgm.hmm_factors(hmm, x[:t]) if f.name != "end"] for t in range(1, len(x) + 1)
+    ]
+    running = [weight(prefix, said) for prefix in prefixes]
+    rivals = [pgm.max_sum(prefix, {f"z{t + 1}": said[t]}).value for t, prefix in enumerate(prefixes)]
+    day = next((t for t in range(len(x)) if running[t] < rivals[t]), len(x) - 1)
+    if running[day] < rivals[day]:
+        why += f"\nYou reach {states[said[day]]} on day {day + 1} with weight {float(running[day]):.3g}, but another"
+        why += f" way there has {float(rivals[day]):.3g}, and could go on as yours does."
+    else:
+        why += f"\nYours is the best way to end in {states[said[day]]}, but it is better to end in another state."
+
+    def picture() -> draw.Picture:
+        G = nx.empty_graph([(t, i) for t in range(len(x)) for i in range(len(states))], nx.DiGraph)
+        nx.add_path(G, enumerate(said))
+        labels = {(t, i): states[i] + f"\n{float(running[t]):.2g}" * (said[t] == i) for t, i in G}
+        marks: Any = {"marked": list(enumerate(said)), "flagged": [(day, said[day])], "labels": labels}
+        return draw.network(
+            G, "your path, with its weight so far", pos={(t, i): (1.15 * t, -0.8 * i) for t, i in G}, **marks
+        )
+
+    return Judgement(0, why, picture)
