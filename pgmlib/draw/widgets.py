@@ -140,8 +140,11 @@ def explore_em(hmm: HMM, sequences: Iterable[Any], steps: int = 30) -> Any:
     controls = _stepper("EM step", steps)
 
     def view() -> tuple[str, Picture]:
-        fit = baum_welch(hmm, sequences, controls[0].value, tol=None)
-        sentence = f"After {controls[0].value} steps the log-likelihood is {fit.log_likelihoods[-1]:.2f}."
+        done = controls[0].value
+        fit = baum_welch(hmm, sequences, done, tol=None)
+        sentence = (
+            f"After {done} step{'s' * (done != 1)} the log-likelihood is {fit.log_likelihoods[-1]:.2f}."
+        )
         return sentence, inference.fit(fit.hmm, sequences, list(fit.log_likelihoods))
 
     return _live([controls], controls[:1], view)

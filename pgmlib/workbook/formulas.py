@@ -62,7 +62,7 @@ def read_bound(text: str) -> Bound:
     rest = text[match.end() :] if match else text
     goes_on = (
         r"\w|!|_"
-        if match and not match[2].endswith(" ")
+        if match and not match[2].endswith((" ", " ("))
         else r"(?:times|plus|minus|over|divided|cubed|to|[a-z])\b"
     )
     if not match or re.match(goes_on, rest):

@@ -27,6 +27,8 @@ def confirm(number: str, computed: Any, *alternatives: Any) -> Text:
 
 
 def _same(key: Any, computed: Any) -> bool:
+    if type(key) is tuple and isinstance(key[0], nx.Graph):
+        return len(key) == len(computed) and all(map(_same, key, computed))
     if isinstance(key, nx.Graph):
         labels_agree = all(sepset in (None, a & b) for a, b, sepset in key.edges(data="sepset"))
         bare = [any(sepset is None for _, _, sepset in U.edges(data="sepset")) for U in (key, computed)]

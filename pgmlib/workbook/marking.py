@@ -83,7 +83,12 @@ def stage_checker(G: Any, stage: int, earlier: list[Any] | None = None) -> Check
         "AB --- BC --- CD",
     )
     before = earlier or [None] * stage
-    return Checker(read, lambda said: junction.last_stage(G, [*before, said]), example[max(stage - 1, 0)])
+
+    def judge(choices: tuple[Any, ...]) -> Judgement:
+        """Whoever offers several answers is held to the worst of them."""
+        return min((junction.last_stage(G, [*before, said]) for said in choices), key=lambda j: j.share or 0)
+
+    return Checker(partial(reading_graphs.alternatives, read), judge, example[max(stage - 1, 0)])
 
 
 def path_checker(hmm: Any, x: Any) -> Checker:
@@ -180,6 +185,6 @@ def mark(number: str, answers: Mapping[str, str]) -> Result:
 
 def _if_readable(number: str, text: str) -> Any:
     try:
-        return CHECKERS[number].reading(text)
+        return CHECKERS[number].reading(text)[0]
     except Unreadable:
         return None

@@ -1,8 +1,9 @@
 """Reading sets of nodes, edges, cluster graphs and pairs of DAGs from plain text. Nodes are single letters."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import pairwise
+from typing import Any
 
 import networkx as nx
 
@@ -44,14 +45,18 @@ def _items(text: str, nodes: Collection[str]) -> list[list[Chain]]:
 
 
 def _sentence(text: str, nodes: Collection[str]) -> list[list[Chain]]:
-    text = re.sub(r"\b(?:and|or)\b|&", ",", _FILLER.sub(" ", text), flags=re.IGNORECASE)
+    text = re.sub(r"\b(?:and|or)\b|&", " ,", _FILLER.sub(" ", text), flags=re.IGNORECASE)
     text = re.sub(" +", " ", text).upper()
     for word in re.findall(r"[^\s,;:=|()\[\]{}<>∩-]+", text):
         if not set(word) <= set(nodes) or len(set(word)) < len(word):
             raise Unreadable(f"{quoted(word)} is not a set of the nodes {', '.join(sorted(nodes))}")
 
-    def run_together(letters: re.Match[str]) -> str:
-        return " " + "".join(filter(str.isalpha, letters[0])) + " "
+    def run_together(match: re.Match[str]) -> str:
+        for parts in [match[0]], match[0].split(" ,"), match[0].split(", "):  # A,B and A,C; or A,B, A,C
+            groups = ["".join(filter(str.isalpha, part)) for part in parts]
+            if all(len(set(group)) == len(group) for group in groups):
+                return f" {', '.join(groups)} "
+        raise Unreadable(f"{quoted(match[0])} repeats a node; put braces round each set")
 
     text = re.sub(r"[(\[{] ?\w\b(?:[ ,]+\w\b)*[ ,]*[)\]}]", run_together, text)  # {A, B}
     text = re.sub(_LINK, "-", re.sub(r"[()\[\]{}:=|\s]+", " ", text))
@@ -106,6 +111,14 @@ def clusters(text: str, nodes: Collection[str]) -> nx.Graph:
                     raise Unreadable("it joins a cluster to itself")
                 U.add_edge(*last, sepset=sepsets[i] if sepsets else None)
     return U
+
+
+def alternatives(read: Callable[[str], Any], text: str) -> tuple[Any, ...]:
+    """`B-E or A-C` is two answers."""
+    text = re.sub(r"\b(either|alternatively|equally)\b", "", text, flags=re.IGNORECASE)
+    first, *others = re.split(r"\bor\b", text, maxsplit=4, flags=re.IGNORECASE)
+    in_reasons = re.search(rf"{REASONS}|\. ", first, re.IGNORECASE)
+    return tuple(map(read, [first] if in_reasons else [first, *others]))
 
 
 def pair_of_dags(text: str) -> tuple[nx.DiGraph, nx.DiGraph] | None:

@@ -17,14 +17,15 @@ from pgmlib.workbook.exercises.exercise import Draft, markdown_table
 from pgmlib.workbook.results import listing
 from pgmlib.workbook.texts import question
 
-PLACES = {"A": (0, 0), "B": (0.6, 1), "C": (0.6, -1), "D": (1.8, 1), "E": (1.8, -1), "F": (2.4, 0)}
+NODES = "ABCDEF"
+HEXAGON = (0, 0), (0.6, 1), (0.6, -1), (1.8, 1), (1.8, -1), (2.4, 0)
 
 
 def _random_graph(rng: Random, edges: int, kind: type = nx.DiGraph) -> nx.Graph | None:
-    """A connected graph on six nodes round a hexagon, or None. Arrows run in the order of the alphabet."""
-    G = kind()
-    G.add_nodes_from((v, {"pos": xy}) for v, xy in PLACES.items())
-    G.add_edges_from(sorted(rng.sample(list(combinations(PLACES, 2)), edges)))
+    """A connected graph on six nodes round a hexagon, or None. No arrow points to the left."""
+    G, names = nx.empty_graph(NODES, kind), rng.sample(NODES, 6)
+    nx.set_node_attributes(G, dict(zip(names, HEXAGON)), "pos")
+    G.add_edges_from(sorted(rng.sample(list(combinations(names, 2)), edges)))
     return G if nx.is_connected(nx.Graph(G)) else None
 
 
@@ -34,7 +35,7 @@ def _written(G: nx.Graph) -> str:
 
 def separation(rng: Random, aim: float) -> Draft | None:
     G = _random_graph(rng, 6)
-    x, y, *given = rng.sample(list(PLACES), rng.choice([3, 3, 4]))
+    x, y, *given = rng.sample(NODES, rng.choice([3, 3, 4]))
     given.sort()
     if G is None or (separated := pgm.d_separated(G, x, y, given)) != (aim < 0.5):
         return None
@@ -59,7 +60,7 @@ def separation(rng: Random, aim: float) -> Draft | None:
 
 
 def elimination(rng: Random, aim: float) -> Draft | None:
-    G, order = _random_graph(rng, rng.choice([7, 8]), nx.Graph), rng.sample(list(PLACES), 6)
+    G, order = _random_graph(rng, rng.choice([7, 8]), nx.Graph), rng.sample(NODES, 6)
     if G is None or (trace := pgm.eliminate(G, order)).width != 3:
         return None
     # A fill edge must matter: some largest clique holds a node that was no neighbour at the start.

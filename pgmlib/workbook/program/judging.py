@@ -104,7 +104,7 @@ def _finite_gamma(outcome: Outcome | None) -> bool:
 
 def _is_todo(outcome: Outcome, function: str) -> bool:
     """Our starter raises NotImplementedError; the course's returns zeros, or names that were never set."""
-    if outcome.error == "NameError":
+    if outcome.error in ("NameError", "UnboundLocalError"):
         return any(f"'{name}'" in outcome.text for name in _cases(function)[0].right)
     blank = not outcome.error and all(
         a.shape == s and not a.any() for a, s in zip(outcome.outputs, outcome.shapes)
