@@ -39,73 +39,73 @@ def gaussian_log_densities(x: Array, centres: Array, sigma2: Array, out: Array) 
 
 @strict
 def exponentiate(table: Array) -> float:
-    """Turn each row of logarithms into numbers whose largest is 1. Return the log of what was taken out."""
-    taken_out = 0.0
+    """Turn each row of logarithms into numbers whose largest is 1/2. Return the log of what was taken out.
+
+    (Powers of 2 are quicker than powers of e, and the power 0 is a slow special case.)
+    """
+    taken_out = len(table) * math.log(2)
     for t in range(len(table)):
         peak = table[t, 0]
+        for i in range(1, table.shape[1]):
+            peak = table[t, i] if table[t, i] > peak else peak
         for i in range(table.shape[1]):
-            peak = max(peak, table[t, i])
-        for i in range(table.shape[1]):
-            gap = table[t, i] - peak
-            table[t, i] = math.exp(gap) if gap > -700 else 0.0
+            table[t, i] = (table[t, i] - peak) * (1 / math.log(2)) - 1
         taken_out += peak
+    entries = table.ravel()
+    for n in range(len(entries)):
+        entries[n] = math.exp2(entries[n]) if entries[n] > -1000 else 0.0
     return taken_out
 
 
 @fast
-def scaled_forward(pi: Array, A: Array, end: Array, b: Array, alpha: Array, r: Array) -> bool:
-    """The handout's steps 1 and 2: fill alpha-hat and r. Return False as soon as scaling is not safe."""
+def scaled_forward(pi: Array, into: Array, end: Array, b: Array, alpha: Array, r: Array) -> float:
+    """The handout's steps 1 and 2: fill alpha-hat and r. `into` is A transposed, so that sums run along rows.
+
+    Return the weight of stopping after the last step; or 0, as soon as scaling is not safe.
+    """
     T, M = b.shape
     predicted = pi.copy()  # p(z_t | x_1..t-1)
     for t in range(T):
         total = 0.0
         for j in range(M):
-            total += predicted[j] * b[t, j]
-        if not total >= SAFE:
-            return False
+            alpha[t, j] = predicted[j] * b[t, j]
+            total += alpha[t, j]
         r[t] = total
-        for j in range(M):
-            alpha[t, j] = predicted[j] * b[t, j] / total
-            predicted[j] = 0.0
-        for i in range(M):
-            for j in range(M):
-                predicted[j] += alpha[t, i] * A[i, j]
         unsafe = False
         for j in range(M):
+            arriving = 0.0
+            for i in range(M):
+                arriving += alpha[t, i] * into[j, i]
+            predicted[j] = arriving / total
             unsafe |= predicted[j] < SAFE
-        if unsafe and t < T - 1:
-            return False
-    return _stopping(alpha[T - 1], end) >= SAFE
-
-
-@inline
-def _stopping(last: Array, end: Array) -> float:
-    total = 0.0
-    for i in range(len(end)):
-        total += last[i] * end[i]
-    return total
+        for j in range(M):
+            alpha[t, j] /= total
+        if not total >= SAFE or (unsafe and t < T - 1):
+            return 0.0
+    stopping = 0.0
+    for i in range(M):
+        stopping += alpha[T - 1, i] * end[i]
+    return stopping
 
 
 @fast
-def scaled_backward(A: Array, end: Array, b: Array, alpha: Array, r: Array, xi_sum: Array) -> None:
-    """The handout's steps 3 to 6: turn alpha-hat into gamma, and add each xi to `xi_sum` (unless empty)."""
+def scaled_backward(A: Array, beta: Array, b: Array, alpha: Array, r: Array, xi_sum: Array) -> None:
+    """The handout's steps 4 to 6, from the last beta-hat: turn alpha-hat into gamma, and add up the xi."""
     T, M = b.shape
-    beta, ahead = np.empty(M), np.empty(M)
-    stopping = _stopping(alpha[T - 1], end)
+    ahead = np.empty(M)
     for j in range(M):
-        beta[j] = end[j] / stopping
-    for t in range(T - 1, -1, -1):
+        alpha[T - 1, j] *= beta[j]
+    for t in range(T - 1, 0, -1):
         for j in range(M):
-            alpha[t, j] *= beta[j]
             ahead[j] = b[t, j] * beta[j] / r[t]
-        for i in range(M if t else 0):
-            total = 0.0
+        for i in range(M):
+            before, total = alpha[t - 1, i], 0.0
             for j in range(M):
-                total += A[i, j] * ahead[j]
+                onward = A[i, j] * ahead[j]
+                total += onward
+                xi_sum[i, j] += before * onward
             beta[i] = total
-        for i in range(len(xi_sum) if t else 0):
-            for j in range(M):
-                xi_sum[i, j] += alpha[t - 1, i] * A[i, j] * ahead[j]
+            alpha[t - 1, i] = before * total
 
 
 @strict
@@ -113,15 +113,19 @@ def scaled_passes(
     pi: Array, A: Array, end: Array, b: Array, starts: Array, gamma: Array, xi_sum: Array
 ) -> float:
     """Both passes over each sequence. Return the sum of log r_t, or NaN if scaling is not safe."""
-    log_likelihood, r = 0.0, np.empty(len(b))
+    log_likelihood, r, into = 0.0, np.empty(len(b)), A.T.copy()
     for n in range(len(starts) - 1):
-        first, stop = starts[n], starts[n + 1]
-        if not scaled_forward(pi, A, end, b[first:stop], gamma[first:stop], r[first:stop]):
+        steps = slice(starts[n], starts[n + 1])
+        stopping = scaled_forward(pi, into, end, b[steps], gamma[steps], r[steps])
+        if stopping < SAFE:
             return math.nan
-        log_likelihood += math.log(_stopping(gamma[stop - 1], end))
-        for t in range(first, stop):
-            log_likelihood += math.log(r[t])
-        scaled_backward(A, end, b[first:stop], gamma[first:stop], r[first:stop], xi_sum)
+        scaled_backward(A, end / stopping, b[steps], gamma[steps], r[steps], xi_sum)
+        product = stopping
+        for r_t in r[steps]:
+            product *= r_t
+            if product < SAFE:  # take a logarithm only now and then, before the product can underflow
+                log_likelihood, product = log_likelihood + math.log(product), 1.0
+        log_likelihood += math.log(product)
     return log_likelihood
 
 
@@ -185,8 +189,7 @@ def log_passes(
                 for i in range(M):
                     xi = gamma[t + 1, j] * share[i] / total
                     gamma[t, i] += xi
-                    if len(xi_sum):
-                        xi_sum[i, j] += xi
+                    xi_sum[i, j] += xi
     return log_likelihood
 
 
@@ -205,7 +208,8 @@ def best_path(log_pi: Array, log_A: Array, log_end: Array, table: Array, path: A
         for i in range(1, M):
             here = table[t, i]
             for j in range(M):
-                predicted[j] = max(predicted[j], here + log_A[i, j])
+                score = here + log_A[i, j]
+                predicted[j] = score if score > predicted[j] else predicted[j]
     for t in range(T - 1, -1, -1):
         best, peak = 0, -math.inf
         for i in range(M):
@@ -220,29 +224,27 @@ def best_path(log_pi: Array, log_A: Array, log_end: Array, table: Array, path: A
 
 @fast
 def gaussian_moments(x: Array, gamma: Array, old: Array, old_sigma2: Array) -> tuple[Array, Array]:
-    """Question 4.2: the weighted means, and then the weighted variances about those new means.
+    """Question 4.2: each state's weighted mean, and then its weighted variance about that new mean.
 
     Both sums are of differences, never of x or x^2 themselves, so data far from 0 lose no digits.
     """
-    K, M = old.shape
-    weight, shift, spread = np.zeros(M), np.zeros((K, M)), np.zeros(M)
-    for t in range(len(x)):
-        for i in range(M):
-            weight[i] += gamma[t, i]
-        for k in range(K):
-            for i in range(M):
-                shift[k, i] += gamma[t, i] * (x[t, k] - old[k, i])
-    centres = old.copy()
-    for k in range(K):
-        for i in range(M):
-            centres[k, i] += shift[k, i] / weight[i] if weight[i] > 1e-250 else 0.0
-    for t in range(len(x)):
-        for k in range(K):
-            for i in range(M):
-                spread[i] += gamma[t, i] * (x[t, k] - centres[k, i]) ** 2
-    for i in range(M):
-        spread[i] = spread[i] / (K * weight[i]) if weight[i] > 1e-250 else old_sigma2[i]
-    return centres, spread
+    (T, K), columns = x.shape, x.T.copy()
+    centres, sigma2, weights = old.copy(), old_sigma2.copy(), np.empty(T)
+    for i in range(len(sigma2)):
+        visits = spread = 0.0
+        for t in range(T):
+            weights[t] = gamma[t, i]
+            visits += weights[t]
+        if visits > 1e-250:
+            for k in range(K):
+                shift = 0.0
+                for t in range(T):
+                    shift += weights[t] * (columns[k, t] - old[k, i])
+                centres[k, i] = mean = old[k, i] + shift / visits
+                for t in range(T):
+                    spread += weights[t] * (columns[k, t] - mean) ** 2
+            sigma2[i] = spread / (K * visits)
+    return centres, sigma2
 
 
 @fast

@@ -86,10 +86,14 @@ def min_fill(neighbours: Neighbours) -> Iterator[Step]:
 
     `fill[v]` counts the pairs of v's neighbours that are not adjacent. It is updated edge by edge.
     """
-    fill = []
-    for around in neighbours:
-        adjacent_pairs = sum([len(around & neighbours[u]) for u in around]) // 2
-        fill.append(len(around) * (len(around) - 1) // 2 - adjacent_pairs)
+    fill = [len(around) * (len(around) - 1) for around in neighbours]  # each pair is counted twice, at first
+    for v, around in enumerate(neighbours):
+        for u in around:
+            if u < v:
+                shared = len(around & neighbours[u])
+                fill[u] -= shared
+                fill[v] -= shared
+    fill = [count // 2 for count in fill]
     heap = [(fill[v], len(around), v) for v, around in enumerate(neighbours)]
     heapify(heap)
     while heap:
@@ -98,10 +102,11 @@ def min_fill(neighbours: Neighbours) -> Iterator[Step]:
         if count != fill[v] or degree != len(around):
             continue  # an entry that is out of date
         yield v, around
-        changed = set(around)
+        changed, later = set(around), set(around)
         for a in around if count else ():
             of_a = neighbours[a]
-            for b in around - of_a - {a}:  # add the edge a-b
+            later.remove(a)
+            for b in later - of_a:  # add the edge a-b
                 of_b = neighbours[b]
                 common = of_a & of_b
                 for u in common:
@@ -115,7 +120,8 @@ def min_fill(neighbours: Neighbours) -> Iterator[Step]:
             fill[u] -= len(neighbours[u]) - degree
             neighbours[u].remove(v)
         fill[v] = -1
-        for u in changed - {v}:
+        changed.discard(v)
+        for u in changed:
             heappush(heap, (fill[u], len(neighbours[u]), u))
 
 

@@ -43,8 +43,7 @@ def baum_welch(hmm: HMM, sequences: Iterable[Any], steps: int = 100, tol: float 
     floor = hmm.emission.floor(x)
     history: list[float] = []
     for step in _with_progress(steps, history):
-        xi_sum = np.zeros(hmm.A.shape)
-        gamma, log_likelihood = e_step(hmm, x, starts, xi_sum)
+        gamma, xi_sum, log_likelihood = e_step(hmm, x, starts)
         converged = tol is not None and step > 0 and log_likelihood - history[-1] < tol
         history.append(log_likelihood)
         if converged or step == steps:

@@ -80,7 +80,7 @@ class Network:
         """The node's own table times these messages."""
         result: Scaled = (self.graph.potentials[node], 0.0)
         for message in messages:
-            result = self.times(result, message)
+            result = message if result[0] is None else self.times(result, message)
         return result
 
     def message(self, source: int, target: int, product: Scaled) -> Scaled:
@@ -95,7 +95,9 @@ class Network:
                 self.arithmetic.plus.reduce(table, axes, keepdims=True)
             )
             scale += taken_out
-        return table.reshape([sizes[v] if v in mine else 1 for v in theirs]), scale
+        if target < len(sizes):
+            return table.ravel(), scale
+        return table.reshape([sizes[v] if v in mine else 1 for v in theirs]), scale  # along the target's axes
 
     def replies(self, node: int, targets: list[int], others: Iterable[Scaled]) -> list[Scaled]:
         """The messages to several targets, given the messages from all the node's other neighbours.
@@ -103,6 +105,8 @@ class Network:
         Each product leaves out one target's own message. It is (all before it) x (all after it), so a node
         with d neighbours takes 3d multiplications and not d^2, and nothing is ever divided.
         """
+        if len(targets) == 1:
+            return [self.message(node, targets[0], self.product(node, others))]
         heard = [self.inbox[node].get(target, ONES) for target in targets]
         after = [ONES]
         for message in heard[:0:-1]:

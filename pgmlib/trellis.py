@@ -11,8 +11,6 @@ from pgmlib.emissions import loops
 from pgmlib.hmm import HMM, observations
 from pgmlib.values import Array, brief, read_only
 
-NO_XI = np.empty((0, 0))
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior:
@@ -29,7 +27,9 @@ class Posterior:
     def xi(self) -> Array:
         """p(z_t = i, z_t+1 = j | x), [T - 1, M, M]. It is large, so it is computed when first read."""
         log_alpha = self._hmm.emission.log_likelihoods(self._x)
-        loops().log_passes(*self._hmm.log_chain, log_alpha, np.empty_like(log_alpha), NO_XI)
+        loops().log_passes(
+            *self._hmm.log_chain, log_alpha, np.empty_like(log_alpha), np.zeros(self._hmm.A.shape)
+        )
         xi = log_alpha[:-1, :, None] + self._hmm.log_chain[1]  # in proportion to p(z_t | z_t+1, x_1..t)
         xi -= xi.max(axis=1, keepdims=True, initial=np.finfo(float).min)
         np.exp(xi, out=xi)
@@ -56,7 +56,7 @@ class BestPath:
 def forward_backward(hmm: HMM, x: Any) -> Posterior:
     """The posteriors gamma and xi, and the log-likelihood, for one sequence."""
     x = observations(hmm, x)
-    gamma, log_likelihood = e_step(hmm, x, np.array([0, len(x)]), NO_XI)
+    gamma, _, log_likelihood = e_step(hmm, x, np.array([0, len(x)]))
     return Posterior(read_only(gamma), log_likelihood, hmm, x)
 
 
@@ -70,17 +70,17 @@ def viterbi(hmm: HMM, x: Any) -> BestPath:
     return BestPath(read_only(path), log_probability)
 
 
-def e_step(hmm: HMM, x: Array, starts: Array, xi_sum: Array) -> tuple[Array, float]:
-    """gamma and the log-likelihood of sequences laid end to end in x. Each xi is added to `xi_sum`.
+def e_step(hmm: HMM, x: Array, starts: Array) -> tuple[Array, Array, float]:
+    """gamma, the sum of all the xi, and the log-likelihood, for sequences laid end to end in x.
 
     The handout's scaled recursion is the fast route. It stops if a state is about to be lost to underflow,
     since later data could prove that state right, and then the log-space route takes over.
     """
     b, taken_out = hmm.emission.likelihoods(x)
-    gamma = np.empty_like(b)
+    gamma, xi_sum = np.empty(b.shape), np.zeros(hmm.A.shape)
     log_likelihood = loops().scaled_passes(*hmm.chain, b, starts, gamma, xi_sum)
     if not math.isnan(log_likelihood):
-        return gamma, log_likelihood + taken_out
+        return gamma, xi_sum, log_likelihood + taken_out
 
     del b
     log_b, log_likelihood = hmm.emission.log_likelihoods(x), 0.0
@@ -90,4 +90,4 @@ def e_step(hmm: HMM, x: Array, starts: Array, xi_sum: Array) -> tuple[Array, flo
         if log_likelihood == -math.inf:
             name = f"sequence {n}" if len(starts) > 2 else "the sequence"
             raise ValueError(f"{name} has probability zero: no path of states can emit it")
-    return gamma, log_likelihood
+    return gamma, xi_sum, log_likelihood
