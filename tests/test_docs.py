@@ -1,0 +1,25 @@
+"""The examples in the manual run, and print what it says."""
+
+import doctest
+import re
+
+import pytest
+
+from pgmlib.workbook import session
+from pgmlib.workbook.texts import ROOT
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
+def test_transcripts(page, monkeypatch):
+    monkeypatch.setattr(session, "_answers", {})
+    failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
+    assert tried and not failed
+
+
+def test_the_students_guide():
+    names = {}
+    for block in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/students.md").read_text("utf-8"), re.DOTALL
+    ):
+        exec(block, names)
+    assert names["exercise"].kind == "elimination" and "guess" in names
