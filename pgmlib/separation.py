@@ -79,7 +79,7 @@ class Junction(NamedTuple):
             why = (
                 "neither it nor a descendant is observed" if self.kind == "collider" else "it is not observed"
             )
-        return f"the {self.kind} at {self.node} is {'open' if self.open else 'blocked'}, as {why}"
+        return f"the {self.kind} at {self.node} {'is open' if self.open else 'blocks it'}, as {why}"
 
 
 def junctions(G: nx.DiGraph, trail: Sequence[Node], given: Any = ()) -> tuple[Junction, ...]:

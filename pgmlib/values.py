@@ -32,7 +32,8 @@ class NodeSet(frozenset[Any]):
     """A frozenset that always prints in the same order: `{A,B,E}`."""
 
     def __repr__(self) -> str:
-        return "{" + ",".join(map(str, in_order(self))) + "}"
+        members = list(map(str, in_order(self)))
+        return "{" + ("; " if any("⊥" in member for member in members) else ",").join(members) + "}"
 
 
 class FrozenDict(dict[Any, Any]):
@@ -62,7 +63,7 @@ def finite(name: str, values: ArrayLike) -> Array:
         array = array.astype(float, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers ({error})") from None
-    if not np.isfinite(array).all():
+    if np.count_nonzero(np.isfinite(array)) < array.size:
         index = np.argwhere(~np.isfinite(array))[0].tolist()
         kind = "NaN" if np.isnan(array[tuple(index)]) else "infinite"
         raise ValueError(f"{name}{index or ''} is {kind}; every entry must be a finite number")

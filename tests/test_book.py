@@ -34,7 +34,7 @@ def test_no_mathematics_vanished_or_stayed_raw(document):
     assert faults(document()) == []
 
 
-@pytest.mark.parametrize("trap", [r"$ A \perp B $", "\\begin{align}\nx\n\\end{align}", "$$\nx \\tag{1}\n$$"])
+@pytest.mark.parametrize("trap", [r"$ A \perp B $", "\\begin{align}\nx\n\\end{align}", r"$\|x\|_2^2$"])
 def test_that_test_catches_the_known_traps(trap):
     assert faults(f"Before $x$.\n\n{trap}\n\nAfter.")
 

@@ -26,7 +26,7 @@ def computed(section):
 
 
 def numbers(text):
-    """Fractions, decimals and whole numbers above 20; not question numbers, equation numbers or years."""
+    """Fractions, decimals and whole numbers from 10; not question numbers, equation numbers or years."""
     text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r" \1/\2 ", FIGURE.sub("", text)).replace("{,}", ",")
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(r"\(\d\.\d+[a-z]?\)|[Ee]quations? \d\.\d+|(?:19|20)\d\d\)|[Aa]lgorithm \d+\.\d+", "", text)
@@ -35,7 +35,7 @@ def numbers(text):
     return {
         n.rstrip("0") if "." in n else n
         for n in found
-        if n not in names and not (n.isdigit() and int(n) <= 20)
+        if n not in names and not (n.isdigit() and int(n) < 10)
     }
 
 

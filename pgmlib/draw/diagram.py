@@ -67,7 +67,7 @@ def network(
     captions = {key(*edge): label for edge, label in (edge_labels or {}).items()}
     edges = added | {key(a, b): (a, b) for a, b in G.edges()}
     curves = {k: _curve(a, b, at, half, both_ways=isinstance(k, tuple)) for k, (a, b) in edges.items()}
-    points = np.concatenate([*curves.values(), [at[v] + s * half[v] for v in G for s in (-1, 1)]])
+    points = np.concatenate([*curves.values(), *(at[v] + _outline(half[v], False) for v in G)])
     spots = {v: _free_spot(at[v], half[v], _extent(note) / 2, points) for v, note in (notes or {}).items()}
     boxes = [(spots[v], note) for v, note in (notes or {}).items()]
     boxes += [(curves[k][len(curves[k]) // 2], label) for k, label in captions.items()]
@@ -127,7 +127,7 @@ def _extent(text: str) -> Array:
 def _outline(half: Array, square: bool) -> Array:
     """A box, or one with round ends: a circle, if the label is short."""
     if square:
-        return half * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) * [1, 0.85]
+        return half * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
     angles = (np.arange(40) + 0.5) * np.pi / 20
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     return RADIUS * circle + np.sign(circle) * (half - RADIUS)

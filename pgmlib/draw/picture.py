@@ -107,6 +107,7 @@ def _content(axes: Any) -> Iterator[Any]:
         yield (
             points(patch.get_patch_transform().transform(patch.get_path().vertices)),
             to_hex(patch.get_facecolor()),
+            to_hex(patch.get_edgecolor()),
         )
     for collection in axes.collections:
         yield points(collection.get_offsets()), [to_hex(colour) for colour in collection.get_facecolor()]

@@ -98,7 +98,9 @@ def matrix(values: ArrayLike, names: Sequence[Node] | None = None, title: str = 
     table = finite("the matrix", values)
     d, cell = len(table), 0.48
     labels = [name_of(name) for name in (range(1, d + 1) if names is None else names)]
-    margin = 0.25 + 0.08 * max(map(len, labels))
+    longest = max(map(len, labels))
+    margin, top = 0.25 + 0.08 * longest, 0.6 + 0.05 * longest * (longest > 4)
+    slant = {"rotation": 40, "ha": "left", "rotation_mode": "anchor"} if longest > 4 else {"ha": "center"}
 
     def paint(axes: Any) -> None:
         axes.set_axis_off()
@@ -106,16 +108,16 @@ def matrix(values: ArrayLike, names: Sequence[Node] | None = None, title: str = 
         axes.imshow(
             table, cmap="RdBu_r", vmin=-1.8 * peak, vmax=1.8 * peak, aspect="auto", interpolation="none"
         )
-        axes.set(xlim=(-0.5 - margin / cell, d - 0.2), ylim=(d - 0.2, -0.5 - 0.6 / cell))
-        axes.text((d - 1) / 2, -0.5 - 0.57 / cell, title, ha="center", va="top")
+        axes.set(xlim=(-0.5 - margin / cell, d - 0.2), ylim=(d - 0.2, -0.5 - top / cell))
+        axes.text((d - 1) / 2, -0.5 - (top - 0.03) / cell, title, ha="center", va="top")
         for i, label in enumerate(labels):
             axes.text(-0.65, i, label, ha="right", va="center", size=9)
-            axes.text(i, -0.6, label[:4], ha="center", va="bottom", size=9)
+            axes.text(i, -0.6, label, va="bottom", size=9, **slant)
             for j, value in enumerate(table[i]):
                 entry = f"{round(value, 2 if peak < 100 else 0) + 0:g}".replace("-", "−")
                 axes.text(j, i, entry, ha="center", va="center", size=9, color=INK)
 
-    return Picture(title or "a matrix", [Panel(paint, margin + (d + 0.3) * cell, 0.6 + (d + 0.3) * cell)])
+    return Picture(title or "a matrix", [Panel(paint, margin + (d + 0.3) * cell, top + (d + 0.3) * cell)])
 
 
 def precision(Theta: ArrayLike, i: int = 0, j: int = 1, names: Sequence[Node] | None = None) -> Picture:

@@ -1,10 +1,9 @@
 """Showing the written texts in a notebook."""
 
-import re
 from typing import Any
 
 from pgmlib.draw import Picture
-from pgmlib.workbook.texts import FIGURE, SOLUTIONS, question, sections
+from pgmlib.workbook.texts import FIGURE, SOLUTIONS, question, sections, unlinked
 
 
 class Text:
@@ -25,8 +24,8 @@ class Text:
 
 
 def _bundles(markdown: str) -> list[Any]:
-    """Figures are put into the output itself, and links between files dropped, so it shows from any folder."""
-    pieces = FIGURE.split(re.sub(r"(?<!!)\[([^]]+)\]\(\w+\.md[^)]*\)", r"\1", markdown))
+    """Figures are put into the output itself, so that it shows from any folder."""
+    pieces = FIGURE.split(unlinked(markdown))
     bundles = []
     for i in range(0, len(pieces), 3):
         if pieces[i].strip():

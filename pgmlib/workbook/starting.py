@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pgmlib.workbook.exercises import KINDS
 from pgmlib.workbook.marking import CHECKERS
 from pgmlib.workbook.sheets import blank_sheet
-from pgmlib.workbook.texts import FIGURE, ROOT, SOLUTIONS, Question, sections
+from pgmlib.workbook.texts import FIGURE, ROOT, SOLUTIONS, Question, sections, unlinked
 
 WELCOME = """# Homework 1, and belief propagation
 
@@ -62,7 +62,10 @@ def _homework() -> nbformat.NotebookNode:
         cells.append(new_markdown_cell(f"# {section.title}\n\n## Primer\n\n{section.primer}"))
         for q in section.questions:
             cells += [new_markdown_cell(q.setting)] if q.setting else []
-            cells += [new_markdown_cell(f"## {q.number} {q.title}\n\n{q.problem}"), new_code_cell(_check(q))]
+            cells += [
+                new_markdown_cell(f"## {q.number} {q.title}\n\n{unlinked(q.problem)}"),
+                new_code_cell(_check(q)),
+            ]
     cells.append(new_markdown_cell(PRACTICE))
     cells += [
         new_code_cell('exercise = practice("d-separation", seed=1)\nexercise'),

@@ -94,6 +94,11 @@ def question(number: Any) -> Question:
     return questions()[number.strip()]
 
 
+def unlinked(markdown: str) -> str:
+    """Without the links between files, which lead nowhere from a notebook or a PDF."""
+    return re.sub(r"\[([^]\n]+)\]\(\w+\.(?:md|py)[^)]*\)", r"\1", markdown)
+
+
 def hand_in() -> SimpleNamespace:
     """The functions of `solutions/baum_welch.py`, the answer to question 4.5."""
     return SimpleNamespace(**runpy.run_path(str(SOLUTIONS / "baum_welch.py")))

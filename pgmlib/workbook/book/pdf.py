@@ -1,13 +1,12 @@
 """The PDFs. The Markdown goes through pandoc to Typst; `style.typ` says how it looks."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pypandoc
 import typst
 
-from pgmlib.workbook.texts import FIGURE, SOLUTIONS, Question, sections
+from pgmlib.workbook.texts import FIGURE, SOLUTIONS, Question, sections, unlinked
 
 CREDIT = (
     "The questions restate Homework 1 of CMU 10-708, Probabilistic Graphical Models (Spring 2020), and "
@@ -53,7 +52,7 @@ def handout() -> str:
 
 
 def _joined(parts: Iterable[str]) -> str:
-    text = re.sub(r"(?<!!)\[([^]]+)\]\(\w+\.md[^)]*\)", r"\1", "\n\n".join(parts))  # links between files
+    text = unlinked("\n\n".join(parts))
     return FIGURE.sub(lambda figure: _inside(f'drawing("figures/{figure[2]}")', figure[1]), text)
 
 
