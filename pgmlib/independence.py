@@ -49,10 +49,14 @@ def independent(P: Factor, x: Any, y: Any, given: Any = ()) -> bool:
     p_xyz = table.reshape(sizes).sum(axis=3)
     if not P.is_exact:  # scale each slice, so that a rare z does not underflow
         p_xyz = p_xyz / np.maximum(p_xyz.max(axis=(0, 1)), np.finfo(float).tiny)
+    elif symbolic := any(map(is_sympy, p_xyz.flat)):  # SymPy multiplies far faster in a polynomial ring
+        from sympy import sring
+
+        p_xyz = np.fromiter(sring(list(p_xyz.flat))[1], dtype=object).reshape(p_xyz.shape)
     left = p_xyz * p_xyz.sum(axis=(0, 1))
     right = p_xyz.sum(axis=1, keepdims=True) * p_xyz.sum(axis=0, keepdims=True)
     if P.is_exact:
-        return all((gap.cancel() if is_sympy(gap) else gap) == 0 for gap in (left - right).flat)
+        return all(gap == 0 or (symbolic and gap.as_expr().cancel() == 0) for gap in (left - right).flat)
     return np.allclose(left, right, rtol=1e-9, atol=0)
 
 

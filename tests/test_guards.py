@@ -35,9 +35,11 @@ def nbval(notebook, folder):
 
 @pytest.fixture
 def opening():
-    """The first notebook, up to question 1.4."""
+    """The first notebook, up to question 1.4, and then its Explore figure."""
     notebook = nbformat.read(ROOT / "notebooks" / f"{NAME}.ipynb", as_version=4)
-    del notebook.cells[next(i for i, cell in enumerate(notebook.cells) if cell.source.startswith("## 1.4")) :]
+    cells = notebook.cells
+    stop = next(i for i, cell in enumerate(cells) if cell.source.startswith("## 1.4"))
+    notebook.cells = cells[:stop] + [cell for cell in cells if "draw.trails(mine" in cell.source]
     return notebook
 
 

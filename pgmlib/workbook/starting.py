@@ -50,7 +50,8 @@ def _files() -> Iterator[tuple[str, bytes]]:
         yield f"figures/{name}", (SOLUTIONS / "figures" / name).read_bytes()
     for path in sorted((ROOT / "notebooks").glob("*.ipynb")):
         yield f"worked/{path.name}", path.read_bytes()
-    yield "worked/errata.md", (SOLUTIONS / "errata.md").read_bytes()
+    for name in "errata.md", "baum_welch.py":
+        yield f"worked/{name}", (SOLUTIONS / name).read_bytes()
 
 
 def _homework() -> nbformat.NotebookNode:

@@ -55,7 +55,7 @@ def _section(path: Path) -> Section:
         if heading == "Primer":
             primer = body
         elif heading.startswith("Setting: "):
-            setting += f"**{heading.removeprefix('Setting: ')}.** {body}\n\n"
+            setting += f"**{heading.removeprefix('Setting: ')}**\n\n{body}\n\n"
         else:
             found.append(_question(heading, setting.strip(), body))
             setting = ""

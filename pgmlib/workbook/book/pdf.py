@@ -31,6 +31,7 @@ def solutions() -> str:
         yield f"## {q.number} {q.title}"
         yield _inside("problem", q.problem)
         yield _inside('aside("Hints")', "\n".join(f"{i + 1}. {hint}" for i, hint in enumerate(q.hints)))
+        yield _raw("#solution-begins")
         yield q.solution
         yield _inside('aside("Rubric")', q.rubric)
 
@@ -38,6 +39,9 @@ def solutions() -> str:
     for section in sections():
         parts += [f"# {section.title}", "## Primer", section.primer]
         parts += [part for q in section.questions for part in worked(q)]
+    program = (SOLUTIONS / "baum_welch.py").read_text(encoding="utf-8")
+    parts += ["# The hand-in for 4.5", f"```python\n{program}```"]
+    parts.append(_raw("#show heading.where(level: 2): set heading(outlined: false)"))
     return _joined([*parts, (SOLUTIONS / "errata.md").read_text(encoding="utf-8")])
 
 

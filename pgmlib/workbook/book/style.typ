@@ -29,7 +29,7 @@
   show math.equation: set text(font: "New Computer Modern Math", size: 0.97em)
   show math.equation.where(block: false): box
   show raw: set text(size: 0.98em)
-  show raw.where(block: true): it => block(inset: (left: 1em), it)
+  show raw.where(block: true): set text(size: 6.6pt)
   set list(indent: 0.6em)
   set enum(indent: 0.6em)
   set table(stroke: (_, y) => (top: if y == 0 { 0.7pt } else { 0pt }), inset: (x: 7pt, y: 3.8pt))
@@ -63,25 +63,35 @@
 #let title-block(title, credit) = {
   text(size: 22pt, fill: accent, subject)
   v(-0.3cm)
-  text(size: 15pt, title)
+  block(text(size: 15pt, title))
   text(size: 10pt, fill: muted, credit)
 }
 
-#let setting(body) = block(above: 1.6em, width: 100%, body)
+#let setting(body) = {
+  block(above: 1.8em, below: 0.8em, sticky: true, line(length: 100%, stroke: 0.4pt + luma(180)))
+  body
+}
 
-#let problem(body) = block(
-  width: 100%, fill: rgb("#f1f7fb"), stroke: (left: 2pt + accent), inset: (x: 10pt, y: 9pt), body,
-)
+// A short problem stays on one page.
+#let problem(body) = layout(room => block(
+  width: 100%, fill: rgb("#f1f7fb"), stroke: (left: 2pt + accent), inset: (x: 10pt, y: 9pt),
+  breakable: measure(body, width: room.width).height > 6cm, body,
+))
 
-#let aside(title, body) = block(width: 100%, inset: (x: 10pt, y: 2pt), stroke: (left: 0.6pt + luma(180)), {
+#let aside(title, body) = block(breakable: false, width: 100%, inset: (x: 10pt, y: 2pt), stroke: (left: 0.6pt + luma(180)), {
   set text(size: 9.5pt, fill: luma(50))
   block(sticky: true, below: 0.7em, smallcaps(title))
   body
 })
 
-// A drawing at a little under its natural size, or at the width of the text if that is less.
+#let solution-begins = block(sticky: true, above: 1.2em, below: 0.7em, text(fill: accent, smallcaps[Solution]))
+
+// A drawing at a little under its natural size, and no wider than the text or taller than 12 cm.
 #let drawing(path, caption) = figure(
-  layout(room => image(path, width: calc.min(0.82 * measure(image(path)).width, room.width))),
+  layout(room => {
+    let size = measure(image(path))
+    image(path, width: calc.min(0.82 * size.width, room.width, size.width * (12cm / size.height)))
+  }),
   kind: image,
   caption: caption,
 )
