@@ -41,8 +41,13 @@ class Factor:
             if (entries < 0).any():
                 raise ValueError(f"{self} has a negative entry at {np.argwhere(entries < 0)[0].tolist()}")
         if entries.ndim != len(self.scope) or not entries.size:
+            advice = (
+                f"; for one variable, write [{scope!r}]"
+                if isinstance(scope, str) and entries.ndim == 1
+                else ""
+            )
             raise ValueError(
-                f"{self} needs one axis for each variable, but its table has shape {entries.shape}"
+                f"{self} needs an axis for each variable, but has the shape {entries.shape}{advice}"
             )
         object.__setattr__(self, "table", entries)
 

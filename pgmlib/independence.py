@@ -35,14 +35,18 @@ def _statement(x: Iterable[Node], y: Iterable[Node], given: Iterable[Node]) -> S
     return Statement(first, second, NodeSet(given))
 
 
+def _variables(P: Factor) -> tuple[Node, ...]:
+    if not isinstance(P, Factor) or not any(entry != 0 for entry in P.table.flat):
+        raise ValueError("a distribution must be one Factor with some positive entry, such as joint(factors)")
+    return P.scope
+
+
 def independent(P: Factor, x: Any, y: Any, given: Any = ()) -> bool:
     """Whether P(x, y, z) P(z) = P(x, z) P(y, z) for all values, where z is `given`.
 
     Exact tables are compared exactly (symbolic ones as identities), and floats to nine digits.
     """
-    if not isinstance(P, Factor) or not np.any(P.table != 0):
-        raise ValueError("a distribution must be a Factor with some positive entry")
-    x, y, z = disjoint_sets(P.scope, x=x, y=y, given=given)
+    x, y, z = disjoint_sets(_variables(P), x=x, y=y, given=given)
     rest = [v for v in P.scope if v not in x + y + z]
     table = aligned(P.table, P.scope, x + y + z + rest)
     sizes = [int(np.prod(shape)) for shape in np.split(table.shape, np.cumsum([len(x), len(y), len(z)]))]
@@ -88,7 +92,7 @@ def local_independences(G: nx.DiGraph) -> frozenset[Statement]:
 def is_imap(G: nx.DiGraph, P: Factor) -> bool:
     """Whether I(G) is contained in I(P). By questions 1.4 to 1.6, the local statements are enough to test."""
     local = local_independences(G)
-    if odd := set(G) ^ set(P.scope):
+    if odd := set(G) ^ set(_variables(P)):
         raise ValueError(f"the graph and the distribution differ in the variables {NodeSet(odd)}")
     return all(independent(P, *map(list, statement)) for statement in local)
 
@@ -105,7 +109,7 @@ def is_perfect_map(G: nx.DiGraph, P: Factor) -> bool:
 
 def minimal_imap(P: Factor, order: Iterable[Node]) -> nx.DiGraph:
     """A minimal I-map: each variable keeps as parents only those earlier ones that it cannot do without."""
-    order = checked_order(P.scope, order, complete=True)
+    order = checked_order(_variables(P), order, complete=True)
     G = nx.DiGraph()
     G.add_nodes_from(order)
     for i, v in enumerate(order):

@@ -8,8 +8,11 @@
 Rules 1 and 2 are rules 3 and 4 with no other neighbours. Max-sum has a maximum in place of the sum.
 """
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -100,23 +103,32 @@ class Network:
         return table.reshape([sizes[v] if v in mine else 1 for v in theirs]), scale  # along the target's axes
 
     def replies(self, node: int, targets: list[int], others: Iterable[Scaled]) -> list[Scaled]:
-        """The messages to several targets, given the messages from all the node's other neighbours.
-
-        Each product leaves out one target's own message. It is (all before it) x (all after it), so a node
-        with d neighbours takes 3d multiplications and not d^2, and nothing is ever divided.
-        """
+        """The messages to several targets, given the messages from all the node's other neighbours."""
+        base = self.product(node, others)
         if len(targets) == 1:
-            return [self.message(node, targets[0], self.product(node, others))]
+            return [self.message(node, targets[0], base)]
         heard = [self.inbox[node].get(target, ONES) for target in targets]
-        after = [ONES]
-        for message in heard[:0:-1]:
+        if len(heard) <= 16:
+            products = self._leaving_out_each(base, heard)
+        else:  # leave out each group, and then each member, so that few large tables are held at once
+            size = math.isqrt(len(heard))
+            groups = [heard[i : i + size] for i in range(0, len(heard), size)]
+            rests = self._leaving_out_each(base, [reduce(self.times, group) for group in groups])
+            products = chain.from_iterable(map(self._leaving_out_each, rests, groups))
+        return [self.message(node, target, product) for target, product in zip(targets, products)]
+
+    def _leaving_out_each(self, base: Scaled, messages: list[Scaled]) -> Iterator[Scaled]:
+        """`base` times all the messages but the first, then all but the second, and so on.
+
+        Each is (all before) x (all after), so d messages take 3d multiplications and not d^2. Nothing is
+        divided, so zeros do no harm.
+        """
+        before, after = base, [ONES]
+        for message in messages[:0:-1]:
             after.append(self.times(message, after[-1]))
-        before = self.product(node, others)
-        replies = []
-        for target, message in zip(targets, heard):
-            replies.append(self.message(node, target, self.times(before, after.pop())))
+        for message in messages:
+            yield self.times(before, after.pop())
             before = self.times(before, message) if after else before
-        return replies
 
     def deliver(self, source: int, target: int, message: Scaled) -> None:
         self.inbox[target][source] = message

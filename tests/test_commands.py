@@ -79,6 +79,14 @@ def test_a_sheet_reads_the_same_however_it_is_saved_or_typed(checked, content):
     assert results["2.1"]["status"] == "self-assess"
 
 
+def test_an_indented_line_may_cite_another_question(checked):
+    _, results, _, _ = checked(
+        "3.1.2: BDEH BEFH\n3.1.3: second, because\n  3.1.2: size 4\n 3.1.4: n\n2.2: by\n  2.1: it"
+    )
+    statuses = [results[number]["status"] for number in ("3.1.2", "3.1.3", "3.1.4", "2.1")]
+    assert statuses == ["correct", "correct", "correct", "unanswered"]
+
+
 def test_what_cannot_be_read_is_reported_and_stops_nothing(checked):
     code, results, _, _ = checked(
         "1.1: maybe\n1.2: T\n1.2: F\n7.1: T\noops\n1.3:\n1.3: F\n3.1.4: n²".encode("cp1252")
@@ -134,6 +142,10 @@ def test_grading_a_class(tmp_path, capsys):
     assert {row["homework_out_of"] for row in rows.values()} == {"40"} and rows["right"][
         "2.1"
     ] == "self-assess"
+    assert (
+        rows["'=SUM(1,2)"]["notes"].startswith("no baum_welch.py")
+        and "out of time" in rows["broken"]["notes"]
+    )
     assert "link" in rows["linked"]["notes"] and "Look at broken" in capsys.readouterr().out
     assert "line 1: while True" in (tmp_path / "marks-feedback/broken.txt").read_text("utf-8")
 

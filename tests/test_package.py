@@ -19,7 +19,8 @@ def python(code, **environment):
 
 
 def test_importing_and_checking_load_nothing_heavy():
-    code = "import sys, pgmlib.workbook as w; w.check('5.5', 'HCH'); print({'matplotlib', 'sympy', 'numba'} & set(sys.modules))"
+    code = "import sys, pgmlib.workbook as w; w.check('5.5', 'HCH')"
+    code += "; print({'matplotlib', 'sympy', 'numba'} & set(sys.modules))"
     assert python(code).strip() == b"set()"
 
 

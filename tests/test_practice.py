@@ -116,11 +116,28 @@ def test_figures_and_hints(kind):
     assert [str(p.hint()).count("**Hint") for _ in range(4)] == [1, 2, 3, 3]
 
 
+@pytest.mark.parametrize(
+    "kind, forms",
+    [
+        (
+            "sum-product",
+            ["c=0: {}, c=1: {}", "0: {}; 1: {}", "{} : {}", "m = [{}, {}]", "c=1: {1}, c=0: {0}"],
+        ),
+        ("forward-backward", ["alpha = ({}, {}), beta = ({}, {})", "hot: {}, cold: {}, hot: {}, cold: {}"]),
+        ("partial-correlation", ["R = {}", "R_{{12}} = {}"]),
+    ],
+)
+def test_numbers_may_carry_labels(kind, forms):
+    p = practice(kind, 1)
+    values = re.match(r"\*\*Answer\.\*\* (.*)", str(p.solution()))[1].split(", ")
+    assert all(is_right(p, form.format(*values)) for form in forms)
+
+
 def test_a_seed_gives_the_same_problem_in_every_release():
     figures = "".join(
         re.sub(r"[a-z\s]", "", practice(kind, seed).text) for kind in KINDS for seed in range(10)
     )
-    assert zlib.crc32(figures.encode()) == 0
+    assert zlib.crc32(figures.encode()) == 144670575
 
 
 def test_an_unknown_kind_lists_the_kinds():

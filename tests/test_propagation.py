@@ -96,6 +96,15 @@ def test_fractions_are_compared_exactly_and_spread_to_other_factors():
     assert pgm.sum_product(factors).z == Fraction(2 * 10**30 + 1, 10**31)
 
 
+@pytest.mark.parametrize("leaves", [3, 17, 40])
+def test_a_node_with_many_neighbours_tells_each_of_all_the_others(leaves):
+    links = np.random.default_rng(leaves).uniform(0.5, 2, (leaves, 2, 2))
+    beliefs = pgm.sum_product([Factor(["hub", i], link) for i, link in enumerate(links)])
+    for i, link in enumerate(links):
+        belief = np.delete(links, i, axis=0).sum(axis=2).prod(axis=0) @ link
+        assert beliefs.marginals[i] == pytest.approx(belief / belief.sum())
+
+
 def test_a_long_chain():
     n, step = 100_000, np.array([[0.9, 0.1], [0.2, 0.8]])
     factors = [Factor([i, i + 1], step) for i in range(n - 1)]

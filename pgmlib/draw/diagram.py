@@ -52,6 +52,8 @@ def network(
     red and dashed, and need not be in G. `arrows` run beside the edges, each with its text. A note is
     written beside its node, on the emptiest side.
     """
+    if not isinstance(G, nx.Graph):
+        raise ValueError(f"expected a networkx graph such as dag('A->B'), not {type(G).__name__}")
     if not 0 < len(G) <= MAX_NODES:
         raise ValueError(f"a drawing takes 1 to {MAX_NODES} nodes, not {len(G)}")
     at = {v: unit * np.array(xy, dtype=float) for v, xy in (pos or layout(G)).items() if v in G}

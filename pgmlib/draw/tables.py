@@ -47,7 +47,9 @@ def _markdown(value: Any) -> str:
 
 def escaped(text: str) -> str:
     """Text that Markdown will show as it is. Entities are used, as MathJax would read `\\[` as mathematics."""
-    return re.sub(r"[&<>|*_`\\\[\]~]", lambda sign: f"&#{ord(sign[0])};", text).replace("$", r"\$")
+    return re.sub(r"[&<>|*_`\\\[\]~]", lambda sign: f"&#{ord(sign[0])};", text).replace(
+        "$", "<span>&#36;</span>"
+    )
 
 
 def agreement(a: Any, b: Any, tolerance: float = 1e-12) -> str:

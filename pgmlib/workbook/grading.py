@@ -5,7 +5,7 @@ import io
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 
 from rich.console import Console
@@ -13,11 +13,12 @@ from rich.progress import track
 
 from pgmlib.workbook.files import CannotRead
 from pgmlib.workbook.marking import checked_points
-from pgmlib.workbook.notation import printable
+from pgmlib.workbook.reading.notation import printable
 from pgmlib.workbook.results import SELF_ASSESS, UNANSWERED, UNREADABLE, Result, totals
 from pgmlib.workbook.submissions import Marks, mark_paths, report
 from pgmlib.workbook.texts import question, questions
 
+ABSENT = "(not handed in)"
 TOTALS = "homework_points", "homework_out_of", "homework_left_to_mark", "lecture_points", "lecture_out_of"
 
 
@@ -70,7 +71,7 @@ def _mark(student: Path, seconds: float) -> Marks:
         if number not in present:
             out_of = question(number).points if number == "4.5" else checked_points(number)
             results = [r for r in results if r.question != number] + [
-                Result(number, UNANSWERED, 0, out_of, "", file="(not handed in)")
+                Result(number, UNANSWERED, 0, out_of, "", file=ABSENT)
             ]
     return Marks(results, errors)
 
@@ -85,6 +86,10 @@ def _row(student: str, marks: Marks) -> list[str]:
     cells += [f"{sums[part][what]:g}" for part, what in (name.split("_", 1) for name in TOTALS)]
     unreadable = [result.question for result in marks.results if result.status == UNREADABLE]
     notes = marks.errors + [f"unreadable: {', '.join(unreadable)}"] * bool(unreadable)
+    for file, results in groupby(marks.results, key=lambda result: result.file):
+        if file != ABSENT and all(result.status == UNANSWERED for result in results):
+            notes.append(f"{Path(file).name} is blank")
+    notes += ["baum_welch.py ran out of time"] * ("time limit" in by_number["4.5"].message)
     return [_as_text(student), *cells, _as_text("; ".join(notes))]
 
 

@@ -7,8 +7,8 @@ import networkx as nx
 from pgmlib.draw.tables import escaped
 from pgmlib.workbook.display import Text
 from pgmlib.workbook.marking import CHECKERS
-from pgmlib.workbook.notation import typed
-from pgmlib.workbook.reading import Number
+from pgmlib.workbook.reading.notation import typed
+from pgmlib.workbook.reading.numbers import Number
 from pgmlib.workbook.texts import question
 
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from pgmlib.workbook import formulas, models, reading, reading_graphs
+from pgmlib.workbook import models
 from pgmlib.workbook.checkers import bounds, cliques, junction, statements, values
-from pgmlib.workbook.notation import Unreadable, plain, quoted
+from pgmlib.workbook.reading import formulas, graphs, numbers, words
+from pgmlib.workbook.reading.notation import Unreadable, plain, quoted
 from pgmlib.workbook.results import SELF_ASSESS, UNANSWERED, UNREADABLE, Judgement, Result, marked
 from pgmlib.workbook.texts import question
 
@@ -41,12 +42,20 @@ class Checker(NamedTuple):
 
 
 def is_blank(text: str) -> bool:
-    return text.strip(" \t\r\n.…_-\u00a0\u200b").lower() in ("", "?", "todo", "tbd", "n/a")
+    return text.strip(" \t\r\n.…_-\u00a0\u200b").lower() in (
+        "",
+        "?",
+        "todo",
+        "tbd",
+        "n/a",
+        "idk",
+        "skip",
+        "not done",
+        "not done yet",
+    )
 
 
-def _true_or_false(
-    judge: Callable[[Any], Judgement], read: Callable[[str], Any] = reading.verdict
-) -> Checker:
+def _true_or_false(judge: Callable[[Any], Judgement], read: Callable[[str], Any] = words.verdict) -> Checker:
     def with_note(said: Any) -> Judgement:
         judgement = judge(said)
         return judgement._replace(
@@ -55,7 +64,7 @@ def _true_or_false(
 
     pairs = (
         ""
-        if read is reading.verdict
+        if read is words.verdict
         else "; a pair of graphs may follow, as in P->Q->R versus Q->P, Q->R, P->R"
     )
     return Checker(read, with_note, f"true or false, then your reason{pairs}")
@@ -70,13 +79,13 @@ def _about_pairs(refutes: statements.Refuter, remark: str = "") -> Checker:
 
 
 def clique_checker(G: Any, order: Any) -> Checker:
-    read = partial(reading_graphs.node_sets, nodes=list(G))
+    read = partial(graphs.node_sets, nodes=list(G))
     return Checker(read, partial(cliques.largest_cliques, G, order), "{A,B,C}, {B,C,D}")
 
 
 def stage_checker(G: Any, stage: int, earlier: list[Any] | None = None) -> Checker:
     """Stage 0 to 3 of a junction tree for G, given what was read for the earlier stages."""
-    read = partial(reading_graphs.edges if stage < 2 else reading_graphs.clusters, nodes=list(G))
+    read = partial(graphs.edges if stage < 2 else graphs.clusters, nodes=list(G))
     example = (
         "A-D, B-D (the added edges, or the whole graph; or none)",
         "AB-BC: B, BC-CD: C",
@@ -86,13 +95,16 @@ def stage_checker(G: Any, stage: int, earlier: list[Any] | None = None) -> Check
 
     def judge(choices: tuple[Any, ...]) -> Judgement:
         """Whoever offers several answers is held to the worst of them."""
-        return min((junction.last_stage(G, [*before, said]) for said in choices), key=lambda j: j.share or 0)
+        worst = min((junction.last_stage(G, [*before, said]) for said in choices), key=lambda j: j.share or 0)
+        if len(choices) > 1 and worst.share != 1:
+            return worst._replace(why=f"One of your alternatives fails. {worst.why}")
+        return worst
 
-    return Checker(partial(reading_graphs.alternatives, read), judge, example[max(stage - 1, 0)])
+    return Checker(partial(graphs.alternatives, read), judge, example[max(stage - 1, 0)])
 
 
 def path_checker(hmm: Any, x: Any) -> Checker:
-    read = partial(reading.path, states=models.WEATHER)
+    read = partial(words.path, states=models.WEATHER)
     return Checker(
         read, partial(values.best_path, hmm, x, models.WEATHER), "cold hot cold, or CHC; one state a day"
     )
@@ -135,14 +147,14 @@ CHECKERS = {
     "3.1.1": clique_checker(models.GRID, models.ORDERS[0]),
     "3.1.2": clique_checker(models.GRID, models.ORDERS[1]),
     "3.1.3": Checker(
-        partial(cliques.read_choice, orders=models.ORDERS),
+        partial(words.choice, orders=models.ORDERS),
         partial(cliques.better_order, models.GRID, models.ORDERS),
         "first or second, then your reason",
     ),
     "3.1.4": Checker(formulas.read_bound, bounds.grid_bound, "a formula in n, such as n^3 + 1 or O(n^3)"),
     **{number: stage_checker(models.JUNCTION_NETWORK, stage) for stage, number in enumerate(STAGES)},
     "5.2": Checker(
-        partial(reading.numbers, count=3),
+        partial(numbers.numbers, count=3),
         partial(
             values.marginals,
             models.PAIRWISE,

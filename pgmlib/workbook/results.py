@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pgmlib.draw import Picture
 from pgmlib.draw.tables import escaped
 from pgmlib.workbook.display import Text
-from pgmlib.workbook.notation import from_latex
+from pgmlib.workbook.reading.notation import from_latex
 from pgmlib.workbook.texts import questions
 
 CORRECT, PARTIAL, INCORRECT = "correct", "partial", "incorrect"

@@ -5,8 +5,8 @@ from typing import Any
 
 from pgmlib.workbook.display import Hints, Text
 from pgmlib.workbook.marking import mark
-from pgmlib.workbook.notation import typed
 from pgmlib.workbook.program.judging import mark_program
+from pgmlib.workbook.reading.notation import typed
 from pgmlib.workbook.results import Result
 from pgmlib.workbook.texts import question
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pgmlib.workbook.files import CannotRead, contents
 from pgmlib.workbook.marking import CHECKERS, checked_points, is_blank, mark
-from pgmlib.workbook.notation import quoted
+from pgmlib.workbook.reading.notation import quoted
 from pgmlib.workbook.results import UNANSWERED, UNREADABLE, Result, listing
 from pgmlib.workbook.texts import questions
 
@@ -35,16 +35,24 @@ class Entry:
 
 
 def entries(sheet: str) -> list[Entry]:
-    found: list[Entry] = []
-    for i, raw in enumerate(re.split(r"\r\n|\r|\n", sheet), start=1):
-        # Only the start is normalised, for its number: to NFKC, the 2 of n² is an ordinary digit.
+    lines = []
+    for raw in re.split(r"\r\n|\r|\n", sheet):
         line = re.sub("[\ufeff\u200b]", "", raw).partition("#")[0].rstrip()
-        text, indent = line.lstrip(), len(line) - len(line.lstrip())
+        text = line.lstrip()
+        # Only the start is normalised, for its number: to NFKC, the 2 of n² is an ordinary digit.
         start = _START.match("".join(unicodedata.normalize("NFKC", sign)[0] for sign in text[:40]))
-        is_marked = start is not None and start["number"] in questions() and start["mark"].strip(" ,.;")
+        lines.append((text, len(line) - len(text), start))
+    at_margin = {start["number"] for _, indent, start in lines if start and not indent}
+    place = {number: i for i, number in enumerate(questions())}
+
+    found: list[Entry] = []
+    for i, (text, indent, start) in enumerate(lines, start=1):
         if not text:
             continue
-        if found and indent > found[-1].indent and not is_marked:
+        # An indented line goes on, unless it plainly answers a later question that has no line of its own.
+        slipped = found and start and start["mark"].strip(" ,.;") and start["number"] not in at_margin
+        slipped = slipped and start and place.get(start["number"], -1) > place.get(found[-1].number, -1)
+        if found and indent > found[-1].indent and not slipped:
             found[-1].text += "\n" + text
         elif start and not _is_section(start["number"], text[start.end() :]):
             found.append(Entry(start["number"], i, indent, text[start.end() :].strip()))

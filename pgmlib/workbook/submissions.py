@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pgmlib.workbook.files import CannotRead, submitted
-from pgmlib.workbook.notation import printable
 from pgmlib.workbook.program.judging import mark_program
+from pgmlib.workbook.reading.notation import printable
 from pgmlib.workbook.results import SIGNS, UNANSWERED, Result, totals
 from pgmlib.workbook.sheets import mark_sheet
 

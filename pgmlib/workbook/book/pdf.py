@@ -69,4 +69,4 @@ def as_typst(markdown: str) -> str:
 
 def compiled(source: str) -> bytes:
     """The PDF, set in the fonts that Typst carries, so that it is the same on every machine."""
-    return typst.compile(source.encode(), root=SOLUTIONS, ignore_system_fonts=True)
+    return typst.compile(source.encode(), root=SOLUTIONS, ignore_system_fonts=True)  # type: ignore[type-var]

@@ -4,7 +4,7 @@ import math
 
 import pgmlib as pgm
 from pgmlib import draw
-from pgmlib.workbook.formulas import Bound
+from pgmlib.workbook.reading.formulas import Bound
 from pgmlib.workbook.results import Judgement
 
 SEARCHED = 4  # up to this side the tree-width is computed on the spot; beyond it, it is a theorem

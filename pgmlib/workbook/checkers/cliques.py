@@ -1,6 +1,5 @@
 """The largest cliques of an elimination, and the better of two orders."""
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -9,7 +8,6 @@ import networkx as nx
 import pgmlib as pgm
 from pgmlib import NodeSet, draw
 from pgmlib.values import Node, in_order
-from pgmlib.workbook.notation import Unreadable
 from pgmlib.workbook.results import Judgement, listing
 
 
@@ -74,47 +72,13 @@ def largest_cliques(G: nx.Graph, order: Sequence[Node], said: frozenset[NodeSet]
     return Judgement(len(said & truth) / len(said | truth), "\n".join(lines), picture)
 
 
-def read_choice(text: str, orders: Sequence[str]) -> int:
-    """Which of two orders is preferred: by its place, by its question's number, or spelled out."""
-    text = text.lower()
-    for i, (order, names) in enumerate(
-        zip(orders, (r"first|1st|former|3\.1\.1", r"second|2nd|latter|3\.1\.2"))
-    ):
-        spelled = r"\W*".join(order[:3].lower()) + rf"(?:\W*[{order.lower()}](?![a-z]{{9}}))" + r"{0,6}\b"
-        by_number = rf"(?:order(?:ing)?|option|number|no\.) ?\(?{i + 1}\b\)?|^\W*{i + 1}(?![\d]|\.\d)"
-        text = re.sub(rf"\b(?:{names})\b|\b{spelled}|{by_number}", f" <{i}> ", text)
-    praise = (
-        r"i|we|prefer|choose|would|the|one|order|ordering|elimination|is|much|clearly|better|best|preferable|"
-    )
-    praise += r"preferred|cheaper|faster|more|efficient|of|in|from|question|wins|<\d>|than|to|over"
-    for clause in (
-        re.split(r"[,.;:(\n-]|\b(?:because|since|as|with|it)\b", text.lstrip("( "))[:1]
-        + re.findall(r"\b(?:so|hence|thus|therefore)\b,?([^,.;]*)", text)[-1:]
-    ):
-        named = re.findall(r"<(\d)>", clause)
-        words = re.sub(r"[^\w<> ]", " ", clause).split()
-        if named and (len(set(named)) == 1 or {"than", "to", "over"} & set(words)):
-            if all(re.fullmatch(praise, word) for word in words):
-                return int(named[0])
-            if all(re.fullmatch(f"{praise}|worse", word) for word in words):
-                return 1 - int(named[0])
-    named = re.findall(r"<(\d)>", text)
-    if len(set(named)) == 1 and not re.search(
-        r"\b(not|worse|larger|bigger|higher|slower|expensive|bad)\b|n't", text
-    ):
-        return int(named[0])
-    raise Unreadable("it does not open by naming the order that you prefer")
-
-
 def better_order(G: nx.Graph, orders: Sequence[str], said: int) -> Judgement:
     mine, other = (pgm.eliminate(G, orders[i]) for i in (said, 1 - said))
     if mine.width <= other.width:
         return Judgement(1, "Right. Your choice is marked; compare your reason with the solution's.")
-    size, clique = mine.width + 1, mine.largest_cliques[0]
+    step = next(i for i, clique in enumerate(mine.cliques) if len(clique) > other.width + 1)
     why = (
-        f"That order builds a table on {clique}: k^{size} entries, or {2**size} for binary variables. "
-        f"The other never needs more than k^{other.width + 1}, or {2 ** (other.width + 1)}."
+        f"By step {step + 1} that order builds a table on {mine.cliques[step]}, larger than any that the other "
+        f"needs. Its largest has k^{mine.width + 1} entries, and the other's k^{other.width + 1}."
     )
-    return Judgement(
-        0, why, lambda: draw.elimination_step(G, mine.order[: mine.cliques.index(clique) + 1], 0.9)
-    )
+    return Judgement(0, why, lambda: draw.elimination_step(G, mine.order[: step + 1], 0.9))

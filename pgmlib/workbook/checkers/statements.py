@@ -12,8 +12,8 @@ import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.graphs import families
 from pgmlib.values import Node, in_order
-from pgmlib.workbook import reading, reading_graphs
-from pgmlib.workbook.notation import Unreadable
+from pgmlib.workbook.reading import graphs, words
+from pgmlib.workbook.reading.notation import Unreadable
 from pgmlib.workbook.results import Judgement, listing
 
 
@@ -175,13 +175,13 @@ class Claim(NamedTuple):
 
 def read_claim(text: str) -> Claim:
     try:
-        said = reading.verdict(text)
+        said = words.verdict(text)
     except Unreadable:
-        if pair := reading_graphs.pair_of_dags(text):
+        if pair := graphs.pair_of_dags(text):
             return Claim(None, pair)
         raise
     try:
-        return Claim(said, reading_graphs.pair_of_dags(text))
+        return Claim(said, graphs.pair_of_dags(text))
     except Unreadable:  # the verdict stands, whatever follows it
         return Claim(said, None)
 

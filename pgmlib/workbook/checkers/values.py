@@ -11,7 +11,7 @@ import numpy as np
 import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.values import Node, brief
-from pgmlib.workbook.reading import Number
+from pgmlib.workbook.reading.numbers import Number
 from pgmlib.workbook.results import Judgement, listing
 
 
@@ -33,18 +33,13 @@ def quantities(
             (f"That comes from {why}." for why, wrong in mistakes.items() if number.fits(wrong[i])), ""
         )
         if number.rounds(truth):
-            faults.append(
-                f"{name} = {number.text} is too rough: give two significant digits, or a fraction. {cause}"
-            )
+            fault = "is too rough: give two significant digits, or a fraction."
         elif not cause and abs(number.value - truth) < 2 * number.slack and number.digits >= 2:
-            faults.append(
-                f"{name} = {number.text} is wrong in its last digit: round only at the end, to the nearest."
-            )
+            fault = "is wrong in its last digit: round only at the end, to the nearest."
         else:
-            faults.append(
-                f"{name} = {number.text} is too {'high' if number.value > truth else 'low'}. {cause or checks[i]}"
-            )
-    return Judgement(1 - len(faults) / len(said), "\n".join(map(str.strip, faults)) or "Right.")
+            fault = f"is too {'high' if number.value > truth else 'low'}. {cause or checks[i]}"
+        faults.append(f"{name} = {number.text} {fault}")
+    return Judgement(1 - len(faults) / len(said), "\n".join(faults) or "Right.")
 
 
 def marginals(
@@ -110,7 +105,7 @@ def weight(factors: Iterable[pgm.Factor], path: Sequence[int]) -> Fraction:
 def best_path(hmm: pgm.HMM, x: Sequence[int], states: Sequence[str], said: Sequence[int]) -> Judgement:
     """Judge a path in exact fractions, so that any tied best path is right."""
     if len(said) != len(x):
-        return Judgement(0, f"Your path has {len(said)} days, but there are {len(x)} observations.")
+        return Judgement(0, f"Your path has length {len(said)}, but there are {len(x)} days.")
     factors = [f.exact() for f in pgm.hmm_factors(hmm, x)]
     best, yours = pgm.max_sum(factors).value, weight(factors, said)
     if yours == best:

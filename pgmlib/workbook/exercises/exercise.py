@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pgmlib.draw import Picture, table
-from pgmlib.workbook import reading
 from pgmlib.workbook.checkers import values
 from pgmlib.workbook.display import Hints, Text
 from pgmlib.workbook.marking import Checker
-from pgmlib.workbook.notation import typed
+from pgmlib.workbook.reading import numbers
+from pgmlib.workbook.reading.notation import typed
 from pgmlib.workbook.results import Result
 
 
@@ -65,4 +65,4 @@ def numbers_checker(
 ) -> Checker:
     judge = partial(values.quantities, truths=truths, mistakes=mistakes, checks=checks)
     example = ", ".join(["2/7", "0.29", "3/7", "0.43"][: len(truths)])
-    return Checker(partial(reading.numbers, count=len(truths)), judge, example)
+    return Checker(partial(numbers.numbers, count=len(truths)), judge, example)

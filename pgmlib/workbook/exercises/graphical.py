@@ -11,9 +11,10 @@ from pgmlib import draw
 from pgmlib.draw.diagram import name_of
 from pgmlib.draw.layout import layout
 from pgmlib.values import in_order
-from pgmlib.workbook import marking, reading
+from pgmlib.workbook import marking
 from pgmlib.workbook.checkers import junction, statements
 from pgmlib.workbook.exercises.exercise import Draft, markdown_table
+from pgmlib.workbook.reading import words
 from pgmlib.workbook.results import listing
 from pgmlib.workbook.texts import question
 
@@ -48,7 +49,7 @@ def separation(rng: Random, aim: float) -> Draft | None:
         f"A DAG has the edges {_written(G)}. True or false: {x} and {y} are d-separated given {listing(given)}.",
         {"G": G, "x": x, "y": y, "given": given},
         lambda: draw.network(G, observed=given, marked=[x, y]),
-        marking.Checker(reading.verdict, partial(statements.separation, G, x, y, given), "true or false"),
+        marking.Checker(words.verdict, partial(statements.separation, G, x, y, given), "true or false"),
         (
             f"List the trails between {x} and {y}, ignoring the arrowheads. There are {len(trails)} in all.",
             "On each trail, classify every inner node as a chain, a fork or a collider.",

@@ -15,9 +15,10 @@ import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.messages import Message
 from pgmlib.values import brief
-from pgmlib.workbook import marking, reading
+from pgmlib.workbook import marking
 from pgmlib.workbook.checkers import values
 from pgmlib.workbook.exercises.exercise import Draft, markdown_table, numbers_checker
+from pgmlib.workbook.reading import numbers
 from pgmlib.workbook.results import listing
 
 
@@ -145,7 +146,7 @@ def message(rng: Random, aim: float) -> Draft | None:
         {"factors": factors, "source": f, "target": "c"},
         lambda: draw.factor_graph(factors),
         marking.Checker(
-            partial(reading.numbers, count=2),
+            partial(numbers.numbers, count=2),
             partial(values.proportional, truth=truth, mistakes=mistakes),
             "2, 7",
         ),

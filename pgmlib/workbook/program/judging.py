@@ -9,10 +9,10 @@ import numpy as np
 
 from pgmlib.values import Array, FrozenDict
 from pgmlib.workbook.files import contents
-from pgmlib.workbook.notation import printable
 from pgmlib.workbook.program import expected
 from pgmlib.workbook.program.expected import Arrays
 from pgmlib.workbook.program.running import Call, Outcome, run
+from pgmlib.workbook.reading.notation import printable
 from pgmlib.workbook.results import UNANSWERED, Judgement, Result, listing, marked
 from pgmlib.workbook.texts import question
 

@@ -8,35 +8,46 @@ from typing import Any
 import networkx as nx
 
 from pgmlib.values import NodeSet
-from pgmlib.workbook.notation import Unreadable, quoted
-from pgmlib.workbook.reading import REASONS
+from pgmlib.workbook.reading.notation import Unreadable, quoted
+from pgmlib.workbook.reading.words import REASONS
 
 Chain = list[str]  # groups of letters that are joined by dashes
 MAX_PAIR_NODES = 12
 
+_FILLER_WORDS = """
+    the largest maximal maximum max clique cliques cluster clusters are is add adds added adding edge edges chord
+    chords link links join connect marry between with sepset sepsets separator separators one two three both each
+    only just of new moral graph junction tree chain fill via nodes variables frozenset think get got found have
+    has need my there also then eliminate eliminating when after at from
+"""
 _FILLER = re.compile(
-    r"\b(?:sizes?|width|weights?)\b[ =:]*(?:is |of )?\d*|\b[csh]_?\{?\d[\d,]*\}? ?[=:]|\bh\^?\*|\b(?:we|i) (?=\w{3})"
-    r"|\ban? (?=edge|chord|link)|\b(?:the|largest|maximal|maximum|max|cliques?|clusters?|are|is|add|adds|added"
-    r"|adding|edges?|chords?|links?|join|connect|marry|between|with|sepsets?|separators?|one|two|three|both|each"
-    r"|only|just|of|new|moral|graph|junction|tree|chain|fill|via|nodes|variables|frozenset)\b:?|['\"]",
+    rf"\b(?:{'|'.join(_FILLER_WORDS.split())})\b|['\"]"
+    r"|\b(?:sizes?|width|weights?|step)\b[ =:]*(?:is |of )?\d*"  # size 4
+    r"|\b[csh]_?\{?\d[\d,]*\}? ?[=:]|\bh\^?\*"  # C1 =, H*
+    r"|\b(?:we|i) (?=[a-z]{3})(?![a-i]+\b)|\ban? (?=edge|chord|link)",  # I and A as words, and not as nodes
     re.IGNORECASE,
 )
 _LINK = r" ?(?:<?-+>?|∩) ?"
 
 
 def _items(text: str, nodes: Collection[str]) -> list[list[Chain]]:
-    """The items between commas, each as its chains. The reasons that may follow an answer are left out."""
-    text = re.sub(r"\b([A-Za-z]) to ([A-Za-z])\b", r"\1-\2", text)
+    """The items between commas, each as its chains. Remarks, and the reasons after an answer, are left out."""
+
+    def has_prose(part: str) -> bool:
+        return any(not set(word.upper()) <= set(nodes) for word in re.findall(r"\b[a-z]{2,}\b", part))
+
+    def without_remark(match: re.Match[str]) -> str:
+        return " " if has_prose(re.sub(r"sepsets?|and", "", match[0])) else match[0]
+
+    text = re.sub(r"(?m)^ ?(?:[-*•]|\d[.)]) (?=\S)", "", text)  # the marks of a list
+    text = re.sub(r"\([^()]*\)", without_remark, re.sub(r"\b([A-Za-z]) to ([A-Za-z])\b", r"\1-\2", text))
     answer = re.split(REASONS, text, flags=re.IGNORECASE)[0]
-    first, *others = [
-        part for part in re.split(r"\.(?:\s|$)|\n| - (?=[a-z]{3,} [a-z]{2})", answer) if part.strip()
-    ] or [""]
-    items = _sentence(first, nodes)
-    for sentence in others:
+    items: list[list[Chain]] = []
+    for sentence in re.split(r"\.(?:\s|$)|\n| - (?=[a-z]{3,} [a-z]{2})", answer):
         try:
             items += _sentence(sentence, nodes)
         except Unreadable:
-            if not items or not re.search("[a-z]{2,} [a-z]{2,}", sentence):
+            if not (items and len(sentence.split()) > 2 and has_prose(sentence)):
                 raise
             break
     if not items:
@@ -49,7 +60,10 @@ def _sentence(text: str, nodes: Collection[str]) -> list[list[Chain]]:
     text = re.sub(" +", " ", text).upper()
     for word in re.findall(r"[^\s,;:=|()\[\]{}<>∩-]+", text):
         if not set(word) <= set(nodes) or len(set(word)) < len(word):
-            raise Unreadable(f"{quoted(word)} is not a set of the nodes {', '.join(sorted(nodes))}")
+            advice = "put the answer first, and any reasons after a full stop"
+            raise Unreadable(
+                f"{quoted(word)} is not a set of the nodes {', '.join(sorted(nodes))} ({advice})"
+            )
 
     def run_together(match: re.Match[str]) -> str:
         for parts in [match[0]], match[0].split(" ,"), match[0].split(", "):  # A,B and A,C; or A,B, A,C
@@ -70,15 +84,18 @@ def _sentence(text: str, nodes: Collection[str]) -> list[list[Chain]]:
 
 def node_sets(text: str, nodes: Collection[str]) -> frozenset[NodeSet]:
     """Sets such as `{A,B}, {B,C}`, `AB BC` or `(a, b) and (b, c)`."""
+    text = re.sub(r"\b[A-Za-z] ?:", " ", text)  # a label, as in D: BDE
     chains = [chain for item in _items(text, nodes) for chain in item]
     groups = [["".join(chain)] if all(len(group) == 1 for group in chain) else chain for chain in chains]
-    return NodeSet(NodeSet(group) for chain in groups for group in chain)
+    sets = [NodeSet(group) for chain in groups for group in chain]
+    return NodeSet([found for found in sets if len(found) > 1] or sets)  # a lone node beside a set labels it
 
 
 def edges(text: str, nodes: Collection[str]) -> frozenset[NodeSet]:
     """Undirected edges such as `A-B-C`, `AB, BC` or `(A, B)`; or `none`."""
+    text = re.sub(r"(?i)^(?:none|nothing|no(?: \w+){0,2}) (?:other than|except|but|besides)\b", "", text)
     if re.match(
-        r"(none|nothing|no (new |extra |added )?(edges?|chords?)|already|∅|\{ ?\}|\[ ?\])(?!\w)", text.lower()
+        r"(?i)(?:none|nothing|no (?:new |extra )?(?:edge|chord)s?|already|∅|\{ ?\}|\[ ?\])(?!\w)", text
     ):
         return NodeSet()
     found = []
@@ -96,7 +113,7 @@ def clusters(text: str, nodes: Collection[str]) -> nx.Graph:
     A sepset may follow its edge, as in `AB-BC: B`, or sit in it, as in `AB -[B]- BC`.
     """
     U = nx.Graph()
-    for item in _items(text, nodes):
+    for item in _items(_spelled_out(text), nodes):
         last = None
         for chain in ([NodeSet(group) for group in chain] for chain in item):
             if last and len(chain) == 1:
@@ -110,7 +127,17 @@ def clusters(text: str, nodes: Collection[str]) -> nx.Graph:
                 if last[0] == last[1]:
                     raise Unreadable("it joins a cluster to itself")
                 U.add_edge(*last, sepset=sepsets[i] if sepsets else None)
+    if not U.edges and re.search("sepset|separator", text, re.IGNORECASE):
+        raise Unreadable("it does not say which two clusters each sepset joins")
     return U
+
+
+def _spelled_out(text: str) -> str:
+    """The handout's notation: after `C1 = AB, C2 = BC`, `C1-C2` is an edge, and `S12 = B` gives its sepset."""
+    clique = r"(?i)\bC_?\{?(\d)\}?"
+    names = dict(re.findall(rf"{clique} ?= ?(\{{[^}}]*\}}|\([^)]*\)|\w+)", text))
+    text = re.sub(r"(?i)\bS_?\{?(\d),? ?(\d)\}? ?=", r"C\1-C\2:", text) if names else text
+    return re.sub(rf"{clique}(?!\}}? ?=)", lambda match: names.get(match[1], match[0]), text)
 
 
 def alternatives(read: Callable[[str], Any], text: str) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pgmlib.workbook.notation import Unreadable
+from pgmlib.workbook.reading.notation import Unreadable
 
 _FUNCTIONS: dict[str, Callable[[float], float]] = {
     "sqrt": math.sqrt, "log": math.log2, "lg": math.log2, "ln": math.log, "ceil": math.ceil, "floor": math.floor,
@@ -63,7 +63,7 @@ def read_bound(text: str) -> Bound:
     goes_on = (
         r"\w|!|_"
         if match and not match[2].endswith((" ", " ("))
-        else r"(?:times|plus|minus|over|divided|cubed|to|[a-z])\b"
+        else r"(?:times|plus|minus|over|divided|cubed|to|is (?:trivial|too|not)|[a-z])\b"
     )
     if not match or re.match(goes_on, rest):
         if len(re.findall(r"\b[a-z]{2,} ", text + " ")) >= 2 or re.fullmatch(

@@ -47,6 +47,7 @@ def from_latex(text: str) -> str:
     def fraction(match: re.Match[str]) -> str:
         return "/".join(part if re.fullmatch(r"[\w.]+", part) else f"({part})" for part in match.groups())
 
+    text = re.sub(r"\\[dt]?frac ?(\d)(\d)", r"\1/\2", text)
     for _ in range(3):  # for commands inside commands
         text = re.sub(rf"\\(?:text\w*|math\w+|emph|boxed|boldsymbol|operatorname)\s*{_GROUP}", r"\1", text)
         text = re.sub(rf"\\[dt]?frac\s*{_GROUP}\s*{_GROUP}", fraction, text)
