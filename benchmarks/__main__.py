@@ -1,6 +1,8 @@
 """Print the tables of docs/speed.md."""
 
 import argparse
+import subprocess
+import sys
 from importlib import import_module
 
 from benchmarks.harness import Race, report
@@ -17,9 +19,13 @@ GROUPS = {
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)} (default: all)")
-for group in parser.parse_args().groups or GROUPS:
-    if group not in GROUPS:
-        parser.error(f"unknown group {group!r}")
-    print(f"\n{group}", flush=True)
-    for row in getattr(import_module(f"benchmarks.{GROUPS[group]}"), group)():
+groups = parser.parse_args().groups or list(GROUPS)
+if unknown := set(groups) - set(GROUPS):
+    parser.error(f"unknown group {min(unknown)!r}")
+if len(groups) > 1:  # a process each, so that no group pays for the rivals and the garbage of another
+    for group in groups:
+        subprocess.run([sys.executable, "-m", "benchmarks", group], check=True)
+else:
+    print(f"\n{groups[0]}", flush=True)
+    for row in getattr(import_module(f"benchmarks.{GROUPS[groups[0]]}"), groups[0])():
         print(report(row) if isinstance(row, Race) else row, flush=True)

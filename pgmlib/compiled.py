@@ -22,7 +22,7 @@ SAFE = 1e-140
 
 
 @fast
-def gaussian_log_densities(x: Array, centres: Array, sigma2: Array, out: Array) -> Array:
+def gaussian_log_densities(x: Array, centres: Array, sigma2: Array, out: Array) -> None:
     """log N(x_t; mu_i, sigma2_i I) = -(K/2) log(2 pi sigma2_i) - |x_t - mu_i|^2 / (2 sigma2_i)."""
     K, M = centres.shape
     constant, weight = np.empty(M), np.empty(M)
@@ -34,7 +34,6 @@ def gaussian_log_densities(x: Array, centres: Array, sigma2: Array, out: Array) 
         for k in range(1, K):
             for i in range(M):
                 out[t, i] -= weight[i] * (x[t, k] - centres[k, i]) ** 2
-    return out
 
 
 @strict

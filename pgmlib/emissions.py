@@ -51,16 +51,17 @@ class Gaussian:
         x, K = finite(name, x), len(self._centres)
         if x.shape[1:] != (K,) and not (x.ndim == K == 1):
             raise ValueError(f"{name} must have shape [T, {K}] to match mu, not {x.shape}")
-        return x.reshape(-1, K)
+        return x if x.ndim == 2 else x[:, None]
 
-    def log_likelihoods(self, x: Array) -> Array:
+    def log_likelihoods(self, x: Array, out: Array | None = None) -> Array:
         """log p(x_t | z_t = i), [T, M]."""
-        return loops().gaussian_log_densities(x, self._centres, self.sigma2, np.empty((len(x), len(self))))
+        out = np.empty((len(x), len(self.mu))) if out is None else out
+        loops().gaussian_log_densities(x, self._centres, self.sigma2, out)
+        return out
 
-    def likelihoods(self, x: Array) -> tuple[Array, float]:
-        """p(x_t | z_t = i) with each row scaled to at most 1, and the log of all that was taken out."""
-        b = self.log_likelihoods(x)
-        return b, loops().exponentiate(b)
+    def likelihoods(self, x: Array, out: Array) -> float:
+        """Fill `out` with p(x_t | z_t = i), each row scaled to at most 1. Return the log of what was taken out."""
+        return loops().exponentiate(self.log_likelihoods(x, out))
 
     def refit(self, x: Array, gamma: Array, floor: float) -> "Gaussian":
         """The M-step. A state with no weight keeps its parameters, and no variance goes below `floor`."""
@@ -109,13 +110,14 @@ class Categorical:
             )
         return x.astype(np.int64)
 
-    def log_likelihoods(self, x: Array) -> Array:
+    def log_likelihoods(self, x: Array, out: Array | None = None) -> Array:
         """log p(x_t | z_t = i), [T, M]."""
-        return log_of(self.B.T).take(x, axis=0)
+        return np.take(log_of(self.B.T), x, axis=0, out=out)
 
-    def likelihoods(self, x: Array) -> tuple[Array, float]:
-        """p(x_t | z_t = i), which is at most 1 as it stands, so nothing is taken out."""
-        return self.B.T.take(x, axis=0), 0.0
+    def likelihoods(self, x: Array, out: Array) -> float:
+        """Fill `out` with p(x_t | z_t = i). That is at most 1 as it stands, so nothing is taken out."""
+        np.take(self.B.T, x, axis=0, out=out, mode="clip")  # x is checked, and this mode makes no copy
+        return 0.0
 
     def refit(self, x: Array, gamma: Array, floor: float) -> "Categorical":
         """The M-step: each state's expected counts of the symbols, normalised."""

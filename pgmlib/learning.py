@@ -41,15 +41,15 @@ def baum_welch(hmm: HMM, sequences: Iterable[Any], steps: int = 100, tol: float 
     stopping_rule(steps, tol)
     x, starts = _end_to_end(hmm, sequences)
     floor = hmm.emission.floor(x)
+    b, gamma = np.empty((2, len(x), len(hmm.pi)))
     history: list[float] = []
     for step in _with_progress(steps, history):
-        gamma, xi_sum, log_likelihood = e_step(hmm, x, starts)
+        xi_sum, log_likelihood = e_step(hmm, x, starts, b, gamma)
         converged = tol is not None and step > 0 and log_likelihood - history[-1] < tol
         history.append(log_likelihood)
         if converged or step == steps:
             break
         hmm = _m_step(hmm, x, starts, gamma, xi_sum, floor)
-        del gamma  # free it before the next E-step makes another
     return Fit(hmm, read_only(np.array(history)), bool(converged))
 
 

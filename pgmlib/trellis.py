@@ -56,7 +56,8 @@ class BestPath:
 def forward_backward(hmm: HMM, x: Any) -> Posterior:
     """The posteriors gamma and xi, and the log-likelihood, for one sequence."""
     x = observations(hmm, x)
-    gamma, _, log_likelihood = e_step(hmm, x, np.array([0, len(x)]))
+    b, gamma = np.empty((len(x), len(hmm.pi))), np.empty((len(x), len(hmm.pi)))
+    _, log_likelihood = e_step(hmm, x, np.array((0, len(x))), b, gamma)
     return Posterior(read_only(gamma), log_likelihood, hmm, x)
 
 
@@ -70,24 +71,24 @@ def viterbi(hmm: HMM, x: Any) -> BestPath:
     return BestPath(read_only(path), log_probability)
 
 
-def e_step(hmm: HMM, x: Array, starts: Array) -> tuple[Array, Array, float]:
-    """gamma, the sum of all the xi, and the log-likelihood, for sequences laid end to end in x.
+def e_step(hmm: HMM, x: Array, starts: Array, b: Array, gamma: Array) -> tuple[Array, float]:
+    """Fill gamma for sequences laid end to end in x. Return the sum of the xi, and the log-likelihood.
+
+    `b` is working space of the same shape as gamma, so that every step of a fit can use the same two tables.
 
     The handout's scaled recursion is the fast route. It stops if a state is about to be lost to underflow,
     since later data could prove that state right, and then the log-space route takes over.
     """
-    b, taken_out = hmm.emission.likelihoods(x)
-    gamma, xi_sum = np.empty(b.shape), np.zeros(hmm.A.shape)
+    taken_out, xi_sum = hmm.emission.likelihoods(x, b), np.zeros(hmm.A.shape)
     log_likelihood = loops().scaled_passes(*hmm.chain, b, starts, gamma, xi_sum)
     if not math.isnan(log_likelihood):
-        return gamma, xi_sum, log_likelihood + taken_out
+        return xi_sum, log_likelihood + taken_out
 
-    del b
-    log_b, log_likelihood = hmm.emission.log_likelihoods(x), 0.0
+    log_b, log_likelihood = hmm.emission.log_likelihoods(x, b), 0.0
     xi_sum.fill(0)
     for n, steps in enumerate(map(slice, starts, starts[1:])):
         log_likelihood += loops().log_passes(*hmm.log_chain, log_b[steps], gamma[steps], xi_sum)
         if log_likelihood == -math.inf:
             name = f"sequence {n}" if len(starts) > 2 else "the sequence"
             raise ValueError(f"{name} has probability zero: no path of states can emit it")
-    return gamma, xi_sum, log_likelihood
+    return xi_sum, log_likelihood
