@@ -52,7 +52,7 @@ def all_marginals(work: str, factors: list[pgm.Factor], target: float, model: An
         return {f.scope[-1]: engine.posterior(f.scope[-1]).toarray() for f in factors}
 
     def pgmpy() -> dict[Any, Any]:
-        """One pruned query a variable, which is far faster than pgmpy's own belief propagation."""
+        """One query a variable, each of which pgmpy prunes to the ancestors that it needs."""
         engine = VariableElimination(model)
         return {v: engine.query([v], show_progress=False).values for v in model}
 
