@@ -52,7 +52,7 @@ def exponentiate(table: Array) -> float:
         taken_out += peak
     entries = table.ravel()
     for n in range(len(entries)):
-        entries[n] = math.exp2(entries[n]) if entries[n] > -1000 else 0.0
+        entries[n] = np.exp2(entries[n]) if entries[n] > -1000 else 0.0
     return taken_out
 
 

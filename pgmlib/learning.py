@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,6 +68,10 @@ def _m_step(hmm: HMM, x: Array, starts: Array, gamma: Array, xi_sum: Array, floo
 def _end_to_end(hmm: HMM, sequences: Iterable[Any]) -> tuple[Array, Array]:
     """All the observations in one array, and where each sequence starts in it (and the last one stops)."""
     advice = "the first axis of `sequences` counts sequences, so pass a lone sequence as [x]"
+    if isinstance(sequences, np.ndarray) and sequences.ndim == 3 and sequences.size:
+        N, T, K = sequences.shape
+        with suppress(ValueError):  # check a block all at once; if it fails, the code below says where
+            return observations(hmm, sequences.reshape(N * T, K)), T * np.arange(N + 1)
     items = list(sequences) if isinstance(sequences, Iterable) else []
     if not items:
         raise ValueError(f"there is no sequence to fit; {advice}")

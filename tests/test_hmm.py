@@ -187,6 +187,7 @@ PLANE = HMM([1], [[1]], Gaussian([[0, 0]], [1]))
         (lambda: pgm.baum_welch(DICE, np.zeros((5, 1))), r"lone sequence as \[x\]"),
         (lambda: pgm.baum_welch(LEVELS, np.zeros((5, 1))), r"lone sequence as \[x\]"),
         (lambda: pgm.baum_welch(PLANE, np.zeros((5, 2))), r"lone sequence as \[x\]"),
+        (lambda: pgm.baum_welch(LEVELS, np.array([[[0.0]], [[np.nan]]])), r"sequences\[1\]\[0, 0\] is NaN"),
         (lambda: pgm.baum_welch(DICE, [[0]], steps=-1), "steps"),
         (
             lambda: pgm.baum_welch(HMM([1], [[1]], Categorical([[1, 0]])), [[0], [0, 1]]),
