@@ -2,15 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+LAB := $(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root)
 
 .PHONY: lab homework test test-browser lint bench book record
 
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks
+	$(LAB) notebooks
 
 homework: $(READY)
 	$(BIN)/pgmlib start homework
-	$(BIN)/jupyter lab homework/homework.ipynb
+	$(LAB) homework/homework.ipynb
 
 test: $(READY)
 	$(BIN)/python -m pytest

@@ -5,13 +5,11 @@ import re
 
 import pytest
 
-from pgmlib.workbook import session
 from pgmlib.workbook.texts import ROOT
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
-def test_transcripts(page, monkeypatch):
-    monkeypatch.setattr(session, "_answers", {})
+def test_transcripts(page):
     failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
     assert tried and not failed
 

@@ -73,4 +73,5 @@ def test_no_cell_is_exempt_but_live_widgets(section):
 
 def test_every_figure_exists_and_is_used():
     used = {name for path in SOLUTIONS.glob("*.md") for _, name in FIGURE.findall(path.read_text("utf-8"))}
+    used |= set(re.findall(r"solutions/figures/([\w.]+)", (ROOT / "README.md").read_text("utf-8")))
     assert used == {path.name for path in (SOLUTIONS / "figures").iterdir()}

@@ -122,7 +122,11 @@ def junction_tree(order: str, title: str) -> Picture:
     return draw.clusters(T, title, pos={C: (i, 0) for i, C in enumerate(sorted(T, key=sorted))}, margin=0.3)
 
 
+WET_GRASS = pgm.dag("rain->wet<-hose, wet->slip")  # for the README, which gives no answer away
 FIGURES: dict[str, Callable[[], Picture]] = {
+    "wet_grass": lambda: draw.together(
+        *(draw.trails(WET_GRASS, "rain", "hose", seen) for seen in ((), "slip"))
+    ),
     "network": lambda: draw.network(NETWORK),
     "trail_1_2": lambda: draw.trails(NETWORK, "E", "C", given="B"),
     "trail_1_3": lambda: draw.trails(NETWORK, "A", "E", given="C"),

@@ -24,11 +24,12 @@ RESULTS = {  # what the public functions return
     "pgmlib.workbook.results": ["Result"],
     "pgmlib.workbook.exercises.exercise": ["Exercise"],
 }
+INTERNAL = "chain, log_chain, checked, likelihoods, log_likelihoods, refit, floor, sample"  # of the models
 SETTINGS = {
     "project": "pgmlib",
     "html_title": "pgmlib",
     "html_theme": "sphinx_book_theme",
-    "html_theme_options": {"use_download_button": False, "footer_content_items": []},
+    "html_theme_options": {"use_download_button": False, "footer_content_items": [], "navbar_persistent": []},
     "html_show_copyright": False,
     "html_copy_source": False,
     "extensions": ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax"],
@@ -76,14 +77,20 @@ def build(target: Path) -> None:
 
 
 def _for_reading(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """Hide the calls that only show text, and say where a live figure would be."""
+    """Put headings in place of the calls that only show text, and say where a live figure would be."""
     for cell in notebook.cells:
         if re.fullmatch(r"(primer|problem|solution)\([^()]*\)", cell.source.strip()):
             cell.metadata.tags = ["remove-input"]
+        if cell.source.startswith("solution("):
+            cell.outputs.insert(0, _note("```{rubric} Solution\n```"))
+            cell.outputs.append(_note("```{rubric} In code\n```"))
         if "live" in cell.metadata.get("tags", []):
-            note = {"text/markdown": "*This figure is live when the notebook runs in JupyterLab.*"}
-            cell.outputs = [nbformat.v4.new_output("display_data", note)]
+            cell.outputs = [_note("*This figure is live when the notebook runs in JupyterLab.*")]
     return notebook
+
+
+def _note(markdown: str) -> nbformat.NotebookNode:
+    return nbformat.v4.new_output("display_data", {"text/markdown": markdown})
 
 
 def _reference() -> str:
@@ -93,6 +100,7 @@ def _reference() -> str:
     def entry(module: str, name: str) -> str:
         if isinstance(getattr(import_module(module), name), type):
             options = "   :members:\n   :inherited-members: frozenset\n"
+            options += f"   :exclude-members: {INTERNAL}\n" * (module == "pgmlib")
             return f".. autoclass:: {module}.{name}{'()' * (module in RESULTS)}\n{options}\n"
         return f".. autofunction:: {module}.{name}\n\n"
 

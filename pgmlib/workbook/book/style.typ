@@ -7,7 +7,7 @@
 
 #let book(chapters: true, body) = {
   set document(title: subject)
-  set text(font: "Libertinus Serif", size: 11pt, lang: "en", region: "gb")
+  set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "gb")
   set par(justify: true, leading: 0.62em, spacing: 0.95em)
   set page(paper: "a4", margin: (x: 2.7cm, top: 2.7cm, bottom: 2.5cm), header: context {
     let opens = query(heading.where(level: 1)).any(h => h.location().page() == here().page())
@@ -19,6 +19,7 @@
   }, footer: context if not chapters or here().page() > 1 {
     align(center, text(size: 9.5pt, counter(page).display()))
   })
+  show heading: set par(justify: false)
   show heading.where(level: 1): it => {
     if chapters { pagebreak(weak: true); v(1.2cm) }
     let size = if chapters { 23pt } else { 16pt }
@@ -57,6 +58,7 @@
   text(size: 13pt)[One homework, and one lecture on belief propagation]
   v(1fr)
   text(size: 10pt, fill: muted, credit)
+  set text(size: 10pt)
   outline(depth: 2)
 }
 
