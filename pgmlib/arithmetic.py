@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgmlib.factors import exactly, is_sympy
+from pgmlib.factors import exactly, has_symbols
 from pgmlib.values import Array
 
 IMPOSSIBLE = "the evidence has probability zero: the factors give weight 0 to every assignment that fits it"
@@ -27,6 +27,14 @@ class Arithmetic(NamedTuple):
     rescale: Callable[[Array], tuple[Array, float]]
     """Take a common factor out of a held table, to keep it in range; give that factor's logarithm too."""
 
+    @property
+    def holds_logs(self) -> bool:
+        return self.times is np.add
+
+    @property
+    def maximises(self) -> bool:
+        return self.plus is np.maximum
+
 
 def log(weight: Any) -> Any:
     """The logarithm of a float, of a fraction of any size, or of a SymPy expression."""
@@ -34,7 +42,7 @@ def log(weight: Any) -> Any:
         return -math.inf
     if isinstance(weight, numbers.Rational):
         return math.log(weight.numerator) - math.log(weight.denominator)
-    if is_sympy(weight) and weight.free_symbols:
+    if has_symbols(weight):
         import sympy
 
         return sympy.log(weight)

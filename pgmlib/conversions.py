@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from pgmlib.emissions import Categorical
-from pgmlib.factors import Factor, checked_model, is_sympy, room_for
+from pgmlib.factors import Factor, checked_model, room_for
 from pgmlib.graphs import checked_order, families, undirected
 from pgmlib.hmm import HMM, observations
 from pgmlib.values import Node, NodeSet, distributions, finite, in_order
@@ -31,10 +31,10 @@ def bayesian_factors(G: nx.DiGraph, tables: Mapping[Node, Any]) -> list[Factor]:
                 f"the table of {node!r} must be over {NodeSet(family)}, not {NodeSet(table.scope)}"
             )
         f = Factor(family, table.marginal(family).table if isinstance(table, Factor) else table, "p")
-        if not f.is_exact or not any(is_sympy(entry) and entry.free_symbols for entry in f.table.flat):
+        if not f.is_symbolic:
             distributions(f"the table of {node!r}", finite(str(f), f.table))
         factors.append(f)
-    return checked_model(factors)[0]
+    return checked_model(factors).factors
 
 
 def markov_factors(G: nx.Graph, potentials: Mapping[tuple[Node, ...], Any]) -> list[Factor]:
@@ -91,4 +91,4 @@ def pairwise_factors(factors: Iterable[Factor]) -> list[Factor]:
         result.append(Factor([new], f.table.ravel(), f.name))
         for v, states in zip(f.scope, np.indices(f.table.shape)):
             result.append(Factor([new, v], states.reshape(-1, 1) == np.arange(sizes[v]), "δ"))
-    return checked_model(result)[0]
+    return checked_model(result).factors

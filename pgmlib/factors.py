@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,6 +56,11 @@ class Factor:
         """Whether the table holds fractions or SymPy expressions."""
         return self.table.dtype.hasobject
 
+    @property
+    def is_symbolic(self) -> bool:
+        """Whether some entry has unknowns in it."""
+        return self.is_exact and any(map(has_symbols, self.table.flat))
+
     def exact(self) -> "Factor":
         """The same factor in fractions. A float is read as it prints, so 0.1 is 1/10."""
         return self if self.is_exact else Factor(self.scope, exactly(self.table, str(self)), self.name)
@@ -79,6 +84,11 @@ class Factor:
 def is_sympy(value: Any) -> bool:
     """Whether this is a SymPy expression, told without loading SymPy."""
     return hasattr(value, "free_symbols")
+
+
+def has_symbols(value: Any) -> bool:
+    """Whether this is a formula with unknowns in it, and not a number."""
+    return bool(getattr(value, "free_symbols", None))
 
 
 def exactly(table: Array, name: str) -> Array:
@@ -105,10 +115,22 @@ def aligned(table: Array, scope: Sequence[Node], onto: Sequence[Node]) -> Array:
     return table.transpose(sorted(range(len(places)), key=places.__getitem__)).reshape(shape)
 
 
-def checked_model(
-    factors: Iterable[Factor], evidence: Mapping[Node, int] | None = None
-) -> tuple[list[Factor], dict[Node, int], dict[Node, int]]:
-    """The factors (all exact, if one is), the number of states of each variable, and the evidence."""
+class Model(NamedTuple):
+    """Factors and evidence that have been checked against each other."""
+
+    factors: list[Factor]
+    """All exact, if one is."""
+    sizes: dict[Node, int]
+    """The number of states of each variable."""
+    evidence: dict[Node, int]
+
+    @property
+    def is_exact(self) -> bool:
+        return self.factors[0].is_exact
+
+
+def checked_model(factors: Iterable[Factor], evidence: Mapping[Node, int] | None = None) -> Model:
+    """Refuse factors that disagree on a variable's states, and evidence that does not fit them."""
     factors = list(factors) if isinstance(factors, Iterable) else []
     if not factors or not all(isinstance(f, Factor) for f in factors):
         raise ValueError("expected a list of one or more Factor objects")
@@ -128,7 +150,7 @@ def checked_model(
             raise ValueError(f"state {state!r} of {v!r} is out of range: its states are 0 to {sizes[v] - 1}")
     if any(f.is_exact for f in factors):
         factors = [f.exact() for f in factors]
-    return factors, sizes, {v: int(state) for v, state in evidence.items()}
+    return Model(factors, sizes, {v: int(state) for v, state in evidence.items()})
 
 
 def room_for(entries: int, exact: bool, what: str) -> None:

@@ -36,19 +36,19 @@ class Message:
     """The lecture's number for the rule. For max-sum the lecture swaps numbers 1 and 2, and so do we."""
     scope: tuple[Node, ...]
     """The variables along the table's axes: just one, except between two clusters."""
-    _held: Scaled
+    _held: tuple[Array, float]
     _arithmetic: Arithmetic
 
     @property
     def table(self) -> Array:
         """The value that the lecture's rules give: `weights` for sum-product, `log_weights` for max-sum."""
-        return self.log_weights if self._arithmetic.plus is np.maximum else self.weights
+        return self.log_weights if self._arithmetic.maximises else self.weights
 
     @property
     def weights(self) -> Array:
         """The sums (or maxima) of products, not normalised; exact if the factors are."""
         table, _ = self._held
-        if table is not None and table.dtype.hasobject:
+        if table.dtype.hasobject:
             return read_only(table.copy())
         with np.errstate(over="ignore"):
             return read_only(np.exp(self.log_weights))
@@ -57,10 +57,9 @@ class Message:
     def log_weights(self) -> Array:
         """Their logarithms, which stay in range however large the graph is."""
         table, scale = self._held
-        assert table is not None
         if table.dtype.hasobject:
             return read_only(np.array([log(entry) for entry in table.flat]).reshape(table.shape))
-        return read_only(np.asarray((table if self._arithmetic.times is np.add else log_of(table)) + scale))
+        return read_only(np.asarray((table if self._arithmetic.holds_logs else log_of(table)) + scale))
 
     def __repr__(self) -> str:
         return f"rule {self.rule}: {self.source} → {self.target}: {brief(self.table)}"
@@ -142,7 +141,7 @@ class Network:
     def marginal(self, variable: int) -> Array:
         """The belief at a variable, normalised."""
         belief, _ = self.belief(variable)
-        if self.arithmetic.times is np.add:
+        if self.arithmetic.holds_logs:
             belief = np.exp(self.arithmetic.rescale(belief)[0])
         return read_only(belief / sum(belief.tolist()))
 
@@ -161,7 +160,7 @@ class Network:
             if len(neighbours[source]) > 1:
                 rule = 4 if is_variable else 3
             else:
-                rule = 1 if is_variable == (self.arithmetic.plus is np.maximum) else 2
+                rule = 1 if is_variable == self.arithmetic.maximises else 2
             scope = tuple(labels[v] for v in shared)
             messages.append(
                 Message(labels[source], labels[target], rule, scope, (table, scale), self.arithmetic)

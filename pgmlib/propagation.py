@@ -11,7 +11,7 @@ import numpy as np
 
 from pgmlib.arithmetic import EXACT_MAX, EXACT_SUM, IMPOSSIBLE, LOG_MAX, LOG_SUM, SUM, Arithmetic, log
 from pgmlib.factor_graphs import Route, clustered, factor_graph, has_cycle, route
-from pgmlib.factors import Factor, checked_model, is_sympy
+from pgmlib.factors import Factor, Model, checked_model, is_sympy
 from pgmlib.messages import Message, Network
 from pgmlib.values import Array, FrozenDict, Node, brief
 
@@ -71,7 +71,7 @@ def sum_product(
 ) -> Beliefs:
     """Every marginal, from one pass in to `root` (by default the first variable) and one pass back out."""
     model = checked_model(factors, evidence)
-    if model[0][0].is_exact:
+    if model.is_exact:
         return _both_passes(model, root, EXACT_SUM)
     try:
         with np.errstate(under="raise", over="raise"):
@@ -86,10 +86,10 @@ def max_sum(
 ) -> Maximum:
     """A likeliest assignment: one pass in to `root`, and then back-tracking."""
     model = checked_model(factors, evidence)
-    for f in model[0]:
-        if f.is_exact and any(is_sympy(entry) and entry.free_symbols for entry in f.table.flat):
+    for f in model.factors:
+        if f.is_symbolic:
             raise ValueError(f"max_sum takes numbers only, but {f} holds symbols")
-    network, walk = _inward(model, root, EXACT_MAX if model[0][0].is_exact else LOG_MAX)
+    network, walk = _inward(model, root, EXACT_MAX if model.is_exact else LOG_MAX)
     log_value, value = _total(network, walk)
 
     # Each node has heard from its children only. Given the states chosen above it, it chooses the rest.
@@ -99,17 +99,14 @@ def max_sum(
         if free := [v for v in scope if v not in states]:
             options = network.belief(node)[0][tuple([states.get(v, slice(None)) for v in scope])]
             states.update(zip(free, map(int, np.unravel_index(options.argmax(), options.shape))))
-    return Maximum(network, FrozenDict({v: states[i] for i, v in enumerate(model[1])}), log_value, value)
-
-
-Model = tuple[list[Factor], dict[Node, int], dict[Node, int]]
+    return Maximum(network, FrozenDict({v: states[i] for i, v in enumerate(model.sizes)}), log_value, value)
 
 
 def _inward(model: Model, root: Node | None, arithmetic: Arithmetic) -> tuple[Network, Route]:
     """From the leaves to the root: a node sends to its parent once it has heard from all its children."""
-    if root is not None and root not in model[1]:
+    if root is not None and root not in model.sizes:
         raise ValueError(f"unknown variable {root!r} as the root")
-    start = 0 if root is None else list(model[1]).index(root)
+    start = 0 if root is None else list(model.sizes).index(root)
     graph = factor_graph(*model, arithmetic)
     walk = route(graph, start)
     if has_cycle(graph, walk):
@@ -131,7 +128,7 @@ def _both_passes(model: Model, root: Node | None, arithmetic: Arithmetic) -> Bel
             from_above = [] if parent is None else [network.inbox[node][parent]]
             for child, message in zip(children, network.replies(node, children, from_above)):
                 network.deliver(node, child, message)
-    return Beliefs(network, FrozenDict({v: network.marginal(i) for i, v in enumerate(model[1])}), log_z, z)
+    return Beliefs(network, FrozenDict({v: network.marginal(i) for i, v in enumerate(model.sizes)}), log_z, z)
 
 
 def _total(network: Network, walk: Route) -> tuple[Any, Any]:
@@ -143,7 +140,7 @@ def _total(network: Network, walk: Route) -> tuple[Any, Any]:
         total = math.prod(totals)
         log_total = log(total)
     else:
-        logs = totals if arithmetic.times is np.add else map(log, totals)
+        logs = totals if arithmetic.holds_logs else map(log, totals)
         log_total = math.fsum([*logs, *(scale for _, scale in beliefs)])
         total = math.exp(log_total) if log_total < 709.78 else math.inf
     if log_total == -math.inf:

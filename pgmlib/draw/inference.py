@@ -98,8 +98,9 @@ def trellis(
     T, M = len(x), len(hmm.pi)
     if T > MAX_DAYS:
         raise ValueError(f"a trellis shows at most {MAX_DAYS} steps, not {T}")
-    unended = [f.exact() for f in hmm_factors(hmm, x) if f.name != "end"]
-    best = max_sum(hmm_factors(hmm, x), root=f"z{T}")
+    factors = hmm_factors(hmm, x)
+    unended = [f.exact() for f in factors if f.name != "end"]
+    best = max_sum(factors, root=f"z{T}")
     path = list(best.assignment.values())
     # What z_t has heard from the left and from its own observation is the weight of the best path to it.
     heard = max_sum(unended, root=f"z{T}").messages

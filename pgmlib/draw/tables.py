@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgmlib.factors import is_sympy
+from pgmlib.factors import has_symbols
 
 
 class Table(NamedTuple):
@@ -38,7 +38,7 @@ def _text(value: Any) -> str:
 
 
 def _markdown(value: Any) -> str:
-    if is_sympy(value) and value.free_symbols:
+    if has_symbols(value):
         import sympy
 
         return f"${sympy.latex(value)}$"

@@ -7,6 +7,7 @@ import networkx as nx
 
 import pgmlib as pgm
 from pgmlib import NodeSet, draw
+from pgmlib.elimination import Elimination
 from pgmlib.values import Node, in_order
 from pgmlib.workbook.results import Judgement, listing
 
@@ -16,10 +17,10 @@ def absent_edge(G: nx.Graph, nodes: frozenset[Node]) -> tuple[Node, Node] | None
     return next((pair for pair in combinations(in_order(nodes), 2) if not G.has_edge(*pair)), None)
 
 
-def _left_over(G: nx.Graph, order: Sequence[Node]) -> set[frozenset[Node]]:
+def _left_over(G: nx.Graph, trace: Elimination) -> set[frozenset[Node]]:
     """The mistaken reading: the largest cliques of the graphs that remain after each step."""
     H, cliques = nx.Graph(G), set()
-    for node, fill in zip(order, pgm.eliminate(G, order).fill_by_step):
+    for node, fill in zip(trace.order, trace.fill_by_step):
         H.add_edges_from(fill)
         H.remove_node(node)
         cliques |= set(map(frozenset, nx.find_cliques(H)))
@@ -42,7 +43,7 @@ def largest_cliques(G: nx.Graph, order: Sequence[Node], said: frozenset[NodeSet]
         return min(map(list(order).index, nodes))
 
     lines = []
-    left_over = _left_over(G, order)
+    left_over = _left_over(G, trace)
     if said == left_over or (wrong and said <= left_over):
         lines.append(
             "You have given the largest cliques of the graph that remains after a step. But a step's clique "
