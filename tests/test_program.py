@@ -106,6 +106,11 @@ def test_memory_is_limited(submit):
     assert "memory" in submit(E_START, "    np.ones(10**9)\n" + E_START)[0].feedback
 
 
+def test_the_reply_says_how_to_rerun_the_function_that_is_wrong(submit):
+    feedback = submit("(K * visits)", "visits")[0].feedback
+    assert 'm_step(*tiny_case("m_step"))' in feedback and "e_step(*" not in feedback
+
+
 def test_a_syntax_error_points_to_its_line(submit):
     result, _, lines = submit(M_START, "    K = = 2\n")
     assert (result.status, result.points) == ("incorrect", 0)

@@ -85,10 +85,10 @@ def mark_program(path: Path, seconds: float = TIME_LIMIT) -> Result:
         report += [
             f"Advice, at no cost: {ADVICE[name]}" for name in ADVICE if not _finite_gamma(outcomes.get(name))
         ]
-    if any(" is first wrong at " in line for line in report):
-        report.append(
-            'To rerun the tiny case: from pgmlib.workbook import tiny_case; e_step(*tiny_case("e_step")).'
-        )
+    for function in MISTAKES:
+        if any(" is first wrong at " in faults.get(name, "") for name in _cases(function)[0].right):
+            call = f'{function}(*tiny_case("{function}"))'
+            report.append(f"To rerun the tiny case: from pgmlib.workbook import tiny_case; {call}")
     result = marked("4.5", question("4.5").points, Judgement(len(right) / len(quantities), "\n".join(report)))
     untouched = all(_is_todo(outcomes.get(calls[f][0].name, Outcome(error="crash")), f) for f in MISTAKES)
     return replace(
