@@ -12,7 +12,7 @@ from hmmlearn import hmm as hmmlearn
 import pgmlib as pgm
 from benchmarks import problems
 from benchmarks.harness import Race, Rival
-from pgmlib.values import Array
+from pgmlib.arrays import Array
 
 jax.config.update("jax_enable_x64", True)
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)

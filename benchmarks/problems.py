@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 
 import pgmlib as pgm
-from pgmlib.values import Array
+from pgmlib.arrays import Array
 
 
 def gaussian_hmm(M: int, K: int, seed: int) -> pgm.HMM:

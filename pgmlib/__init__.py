@@ -1,14 +1,8 @@
 """Probabilistic graphical models, written to be read beside the equations."""
 
-from pgmlib.clusters import cluster_graph, junction_tree, scattered_variables
-from pgmlib.conversions import bayesian_factors, hmm_factors, markov_factors, pairwise_factors
-from pgmlib.elimination import eliminate, elimination_order, treewidth
-from pgmlib.emissions import Categorical, Gaussian
-from pgmlib.equivalence import i_equivalent, immoralities, skeleton, v_structures
-from pgmlib.factors import Factor, joint
-from pgmlib.graphs import all_dags, dag, graph, grid, moralize
-from pgmlib.hmm import HMM, sample_hmm
-from pgmlib.independence import (
+from pgmlib.factors.conversions import bayesian_factors, hmm_factors, markov_factors, pairwise_factors
+from pgmlib.factors.factor import Factor, joint
+from pgmlib.factors.independence import (
     independences,
     independent,
     is_imap,
@@ -17,13 +11,20 @@ from pgmlib.independence import (
     local_independences,
     minimal_imap,
 )
-from pgmlib.learning import baum_welch
-from pgmlib.loopy import loopy_propagation
+from pgmlib.factors.loopy import loopy_propagation
+from pgmlib.factors.propagation import max_sum, sum_product
+from pgmlib.graphs.clusters import cluster_graph, junction_tree, scattered_variables
+from pgmlib.graphs.elimination import eliminate, elimination_order, treewidth
+from pgmlib.graphs.equivalence import i_equivalent, immoralities, skeleton, v_structures
+from pgmlib.graphs.making import all_dags, dag, graph, grid
+from pgmlib.graphs.nodes import NodeSet
+from pgmlib.graphs.separation import active_trail, d_separated, junctions
+from pgmlib.graphs.structure import moralize
+from pgmlib.hmm.emissions import Categorical, Gaussian
+from pgmlib.hmm.learning import baum_welch
+from pgmlib.hmm.model import HMM, sample_hmm
+from pgmlib.hmm.trellis import forward_backward, viterbi
 from pgmlib.precision import partial_correlation
-from pgmlib.propagation import max_sum, sum_product
-from pgmlib.separation import active_trail, d_separated, junctions
-from pgmlib.trellis import forward_backward, viterbi
-from pgmlib.values import NodeSet
 
 __all__ = [
     "Categorical",

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmlib.values import Array, finite, read_only
+from pgmlib.arrays import Array, read_only
+from pgmlib.checks import finite
 
 
 def partial_correlation(covariance: ArrayLike) -> Array:

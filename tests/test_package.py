@@ -26,7 +26,8 @@ def test_importing_and_checking_load_nothing_heavy():
 
 def test_imports_run_one_way():
     package = Path(pgm.__file__).parent
-    for pattern, above in ("*.py", "draw|workbook"), ("draw/*.py", "workbook"):
+    mathematics = [(f"{folder}*.py", "draw|workbook") for folder in ("", "graphs/", "factors/", "hmm/")]
+    for pattern, above in *mathematics, ("draw/*.py", "workbook"):
         for path in package.glob(pattern):
             assert not re.search(rf"pgmlib(\.| import )({above})", path.read_text("utf-8")), path
     assert not {path.stem for path in package.glob("*.py")} & set(pgm.__all__)

@@ -7,9 +7,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from pgmlib.arrays import Array
 from pgmlib.draw.layout import Places, layout
 from pgmlib.draw.picture import BLUE, GREY, INK, PALE, RED, Panel, Picture
-from pgmlib.values import Array, Node, in_order
+from pgmlib.graphs.nodes import Node, in_order
 
 Edge = tuple[Node, Node]
 MAX_NODES = 400

@@ -8,17 +8,13 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from pgmlib.conversions import hmm_factors
+from pgmlib import HMM, Factor, Gaussian, forward_backward, hmm_factors, max_sum
 from pgmlib.draw.diagram import name_of, network
 from pgmlib.draw.layout import Places, layout
 from pgmlib.draw.picture import CYCLE, INK, Panel, Picture, together
-from pgmlib.emissions import Gaussian
-from pgmlib.factors import Factor
-from pgmlib.hmm import HMM, observations
-from pgmlib.messages import Message
-from pgmlib.propagation import max_sum
-from pgmlib.trellis import forward_backward
-from pgmlib.values import Node
+from pgmlib.factors.messages import Message
+from pgmlib.graphs.nodes import Node
+from pgmlib.hmm.model import observations
 
 MAX_DAYS = 40
 

@@ -7,7 +7,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from pgmlib.values import Node
+from pgmlib.graphs.nodes import Node
 
 Places = dict[Node, tuple[float, float]]
 

@@ -9,14 +9,13 @@ import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pgmlib import active_trail, eliminate, junctions, partial_correlation
+from pgmlib.checks import finite
 from pgmlib.draw.diagram import name_of, network
 from pgmlib.draw.layout import layout
 from pgmlib.draw.picture import BLUE, INK, Panel, Picture, together
-from pgmlib.elimination import eliminate
-from pgmlib.graphs import disjoint_sets, undirected
-from pgmlib.precision import partial_correlation
-from pgmlib.separation import active_trail, junctions
-from pgmlib.values import Node, finite
+from pgmlib.graphs.nodes import Node, disjoint_sets
+from pgmlib.graphs.structure import undirected
 
 MAX_TRAILS = 6
 

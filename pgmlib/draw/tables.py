@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgmlib.factors import has_symbols
+from pgmlib.factors.factor import has_symbols
 
 
 class Table(NamedTuple):

@@ -9,16 +9,13 @@ import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pgmlib import HMM, Factor, baum_welch, d_separated, eliminate, max_sum, sum_product
+from pgmlib.checks import finite
 from pgmlib.draw import inference, structure
 from pgmlib.draw.diagram import name_of
 from pgmlib.draw.picture import Picture
-from pgmlib.elimination import eliminate
-from pgmlib.factors import Factor
-from pgmlib.hmm import HMM
-from pgmlib.learning import baum_welch
-from pgmlib.propagation import max_sum, sum_product
-from pgmlib.separation import d_separated
-from pgmlib.values import Node, brief, finite
+from pgmlib.graphs.nodes import Node
+from pgmlib.results import brief
 
 
 def _widgets() -> Any:

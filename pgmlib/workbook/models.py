@@ -6,7 +6,8 @@ import networkx as nx
 import numpy as np
 
 from pgmlib import HMM, Categorical, Factor, dag, grid
-from pgmlib.values import Array, Node
+from pgmlib.arrays import Array
+from pgmlib.graphs.nodes import Node
 
 
 def _placed(G: nx.Graph, **places: tuple[float, float]) -> nx.Graph:

@@ -10,7 +10,7 @@ import numpy as np
 import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.draw import Picture
-from pgmlib.values import Node
+from pgmlib.graphs.nodes import Node
 from pgmlib.workbook import models
 
 PAIRWISE_PLACES: dict[Node, tuple[float, float]] = {"x1": (0, 0), "x2": (1, 0), "x3": (2, 0), "y2": (1, -0.7)}

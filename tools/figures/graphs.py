@@ -10,7 +10,7 @@ import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.draw import Picture
 from pgmlib.draw.layout import Places
-from pgmlib.values import Node
+from pgmlib.graphs.nodes import Node
 from pgmlib.workbook.models import GRID, JUNCTION_NETWORK, NETWORK, ORDERS
 
 TRIANGLE: Places = {"A": (0.0, 0.0), "B": (1.4, 0.0), "C": (0.7, -1.0)}

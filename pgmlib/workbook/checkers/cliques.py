@@ -7,8 +7,8 @@ import networkx as nx
 
 import pgmlib as pgm
 from pgmlib import NodeSet, draw
-from pgmlib.elimination import Elimination
-from pgmlib.values import Node, in_order
+from pgmlib.graphs.elimination import Elimination
+from pgmlib.graphs.nodes import Node, in_order
 from pgmlib.workbook.results import Judgement, listing
 
 

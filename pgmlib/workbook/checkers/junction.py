@@ -9,7 +9,7 @@ import networkx as nx
 import pgmlib as pgm
 from pgmlib import NodeSet, draw
 from pgmlib.draw.diagram import name_of
-from pgmlib.values import in_order
+from pgmlib.graphs.nodes import in_order
 from pgmlib.workbook.checkers.cliques import absent_edge
 from pgmlib.workbook.results import Judgement, listing
 

@@ -10,8 +10,8 @@ import numpy as np
 
 import pgmlib as pgm
 from pgmlib import draw
-from pgmlib.graphs import families
-from pgmlib.values import Node, in_order
+from pgmlib.graphs.nodes import Node, in_order
+from pgmlib.graphs.structure import families
 from pgmlib.workbook.reading import graphs, words
 from pgmlib.workbook.reading.notation import Unreadable
 from pgmlib.workbook.results import Judgement, listing

@@ -10,7 +10,8 @@ import numpy as np
 
 import pgmlib as pgm
 from pgmlib import draw
-from pgmlib.values import Node, brief
+from pgmlib.graphs.nodes import Node
+from pgmlib.results import brief
 from pgmlib.workbook.reading.numbers import Number
 from pgmlib.workbook.results import Judgement, listing
 

@@ -10,7 +10,7 @@ import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.draw.diagram import name_of
 from pgmlib.draw.layout import layout
-from pgmlib.values import in_order
+from pgmlib.graphs.nodes import in_order
 from pgmlib.workbook import marking
 from pgmlib.workbook.checkers import junction, statements
 from pgmlib.workbook.exercises.exercise import Draft, markdown_table

@@ -13,8 +13,8 @@ import numpy as np
 
 import pgmlib as pgm
 from pgmlib import draw
-from pgmlib.messages import Message
-from pgmlib.values import brief
+from pgmlib.factors.messages import Message
+from pgmlib.results import brief
 from pgmlib.workbook import marking
 from pgmlib.workbook.checkers import values
 from pgmlib.workbook.exercises.exercise import Draft, markdown_table, numbers_checker

@@ -10,7 +10,7 @@ import numpy as np
 
 import pgmlib as pgm
 from pgmlib import draw
-from pgmlib.values import Array
+from pgmlib.arrays import Array
 from pgmlib.workbook import marking
 from pgmlib.workbook.checkers import values
 from pgmlib.workbook.exercises.exercise import Draft, markdown_table, numbers_checker

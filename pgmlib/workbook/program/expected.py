@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmlib.values import Array
+from pgmlib.arrays import Array
 
 Arrays = dict[str, Array]
 SIZES = (2, 4, 3, 5), (3, 6, 4, 2), (4, 7, 2, 3), (6, 5, 3, 2)  # N, T, M and K all differ

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmlib.values import Array, FrozenDict
+from pgmlib.arrays import Array
+from pgmlib.results import FrozenDict
 from pgmlib.workbook.files import contents
 from pgmlib.workbook.program import expected
 from pgmlib.workbook.program.expected import Arrays

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmlib.values import Array
+from pgmlib.arrays import Array
 
 INHERITED = "PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LD_LIBRARY_PATH", "LANG", "OPENBLAS_CORETYPE"
 SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "MPLBACKEND": "Agg"}

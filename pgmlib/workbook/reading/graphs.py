@@ -7,7 +7,7 @@ from typing import Any
 
 import networkx as nx
 
-from pgmlib.values import NodeSet
+from pgmlib import NodeSet
 from pgmlib.workbook.reading.notation import Unreadable, quoted
 from pgmlib.workbook.reading.words import REASONS
 

@@ -8,7 +8,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from pgmlib.values import in_order
+from pgmlib.graphs.nodes import in_order
 
 
 class Unreadable(ValueError):

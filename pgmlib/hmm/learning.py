@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from pgmlib.emissions import Gaussian
-from pgmlib.hmm import HMM, observations
-from pgmlib.trellis import e_step
-from pgmlib.values import Array, read_only, reestimated, stopping_rule
+from pgmlib.arrays import Array, read_only
+from pgmlib.checks import stopping_rule
+from pgmlib.hmm.emissions import Gaussian, reestimated
+from pgmlib.hmm.model import HMM, observations
+from pgmlib.hmm.trellis import e_step
 
 QUIET_SECONDS = 2.0
 

@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from pgmlib.arithmetic import IMPOSSIBLE, LOG_SUM
-from pgmlib.factor_graphs import factor_graph, route
-from pgmlib.factors import Factor, checked_model
-from pgmlib.messages import Network, Scaled
-from pgmlib.propagation import listed
-from pgmlib.values import Array, FrozenDict, Node, finite, stopping_rule
+from pgmlib.arrays import Array
+from pgmlib.checks import finite, stopping_rule
+from pgmlib.factors.arithmetic import IMPOSSIBLE, LOG_SUM
+from pgmlib.factors.factor import Factor, checked_model
+from pgmlib.factors.factor_graphs import factor_graph, route
+from pgmlib.factors.messages import Network, Scaled
+from pgmlib.factors.propagation import listed
+from pgmlib.graphs.nodes import Node
+from pgmlib.results import FrozenDict
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,8 +4,8 @@ from itertools import combinations
 
 import networkx as nx
 
-from pgmlib.graphs import families
-from pgmlib.values import Node, NodeSet, in_order
+from pgmlib.graphs.nodes import Node, NodeSet, in_order
+from pgmlib.graphs.structure import families
 
 
 def skeleton(G: nx.DiGraph) -> NodeSet:

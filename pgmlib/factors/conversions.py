@@ -7,11 +7,12 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from pgmlib.emissions import Categorical
-from pgmlib.factors import Factor, checked_model, room_for
-from pgmlib.graphs import checked_order, families, undirected
-from pgmlib.hmm import HMM, observations
-from pgmlib.values import Node, NodeSet, distributions, finite, in_order
+from pgmlib.checks import distributions, finite
+from pgmlib.factors.factor import Factor, checked_model, room_for
+from pgmlib.graphs.nodes import Node, NodeSet, checked_order, in_order
+from pgmlib.graphs.structure import families, undirected
+from pgmlib.hmm.emissions import Categorical
+from pgmlib.hmm.model import HMM, observations
 
 
 def bayesian_factors(G: nx.DiGraph, tables: Mapping[Node, Any]) -> list[Factor]:

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from pgmlib.factors import Factor, aligned, is_sympy
-from pgmlib.graphs import checked_order, disjoint_sets, families
-from pgmlib.separation import d_separated
-from pgmlib.values import Node, NodeSet, in_order
+from pgmlib.factors.factor import Factor, aligned, is_sympy
+from pgmlib.graphs.nodes import Node, NodeSet, checked_order, disjoint_sets, in_order
+from pgmlib.graphs.separation import d_separated
+from pgmlib.graphs.structure import families
 
 MAX_LISTED_VARIABLES = 7  # 6,069 statements
 

@@ -8,8 +8,8 @@ from itertools import combinations
 
 import networkx as nx
 
-from pgmlib.graphs import checked_order, undirected
-from pgmlib.values import Node, NodeSet
+from pgmlib.graphs.nodes import Node, NodeSet, checked_order
+from pgmlib.graphs.structure import undirected
 
 MAX_TREEWIDTH_NODES = 25
 

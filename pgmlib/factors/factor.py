@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgmlib.values import Array, Node, brief, finite, read_only
+from pgmlib.arrays import Array, read_only
+from pgmlib.checks import finite
+from pgmlib.graphs.nodes import Node
+from pgmlib.results import brief
 
 MAX_ENTRIES = 2**27  # 1 GiB of floats
 MAX_EXACT_ENTRIES = 2**22  # a fraction takes far more room, and time, than a float

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgmlib.factors import exactly, has_symbols
-from pgmlib.values import Array
+from pgmlib.arrays import Array, log_of
+from pgmlib.factors.factor import exactly, has_symbols
 
 IMPOSSIBLE = "the evidence has probability zero: the factors give weight 0 to every assignment that fits it"
 
@@ -47,12 +47,6 @@ def log(weight: Any) -> Any:
 
         return sympy.log(weight)
     return math.log(weight)
-
-
-def log_of(table: Array) -> Array:
-    """The logarithm of each float, with log 0 = -inf."""
-    with np.errstate(divide="ignore"):
-        return np.log(table)
 
 
 def _divide_by_peak(table: Array) -> tuple[Array, float]:

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgmlib.arithmetic import Arithmetic
-from pgmlib.clusters import clique_tree
-from pgmlib.elimination import Step, min_fill
-from pgmlib.factors import Factor, aligned, room_for
-from pgmlib.values import Array, Node, NodeSet
+from pgmlib.arrays import Array
+from pgmlib.factors.arithmetic import Arithmetic
+from pgmlib.factors.factor import Factor, aligned, room_for
+from pgmlib.graphs.clusters import clique_tree
+from pgmlib.graphs.elimination import Step, min_fill
+from pgmlib.graphs.nodes import Node, NodeSet
 
 
 class FactorGraph(NamedTuple):

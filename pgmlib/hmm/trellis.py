@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from pgmlib.emissions import loops
-from pgmlib.hmm import HMM, observations
-from pgmlib.values import Array, brief, read_only
+from pgmlib.arrays import Array, read_only
+from pgmlib.hmm.emissions import loops
+from pgmlib.hmm.model import HMM, observations
+from pgmlib.results import brief
 
 
 @dataclass(frozen=True, eq=False, repr=False)

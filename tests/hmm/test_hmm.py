@@ -7,7 +7,8 @@ import pytest
 from oracles import paths, posteriors
 
 import pgmlib as pgm
-from pgmlib import HMM, Categorical, Gaussian, learning
+from pgmlib import HMM, Categorical, Gaussian
+from pgmlib.hmm import learning
 from pgmlib.workbook import hand_in
 
 STICKY = [[0.9, 0.1], [0.2, 0.8]]

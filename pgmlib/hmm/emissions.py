@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmlib.arithmetic import log_of
-from pgmlib.values import Array, brief, distributions, finite, reestimated
+from pgmlib.arrays import Array, log_of
+from pgmlib.checks import distributions, finite
+from pgmlib.results import brief
 
 
 @cache
 def loops() -> Any:
     """The compiled loops, imported on first use so that `import pgmlib` does not wait for numba."""
-    return import_module("pgmlib.compiled")
+    return import_module("pgmlib.hmm.compiled")
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -136,3 +137,9 @@ class Categorical:
 
     def __repr__(self) -> str:
         return f"Categorical(B={brief(self.B)})"
+
+
+def reestimated(counts: Array, old: Array) -> Array:
+    """Each row of expected counts, normalised. A row with no counts says nothing, and stays as it was."""
+    totals = counts.sum(axis=1, keepdims=True)
+    return np.divide(counts, totals, out=old.copy(), where=totals > 0)

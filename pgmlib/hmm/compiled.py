@@ -9,7 +9,7 @@ import math
 import numba
 import numpy as np
 
-from pgmlib.values import Array
+from pgmlib.arrays import Array
 
 # Letting sums be reordered lets the processor do several terms at once. Infinities keep their meaning.
 fast = numba.njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})

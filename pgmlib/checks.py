@@ -1,57 +1,14 @@
-"""The kinds of value that the modules share, and the checks on numbers that come in."""
+"""The checks on numbers that come in."""
 
-from collections.abc import Hashable, Iterable
 from numbers import Real
-from typing import Any, NoReturn, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Node: TypeAlias = Hashable
-Array: TypeAlias = NDArray[Any]
+from pgmlib.arrays import Array, read_only
 
 SUM_TOLERANCE = 1e-5  # published tables are rounded, and miss 1 by about 1e-7
-
-
-def in_order(nodes: Iterable[Node]) -> list[Any]:
-    """Sort nodes of any type, so that nothing depends on the order of a set."""
-    return sorted(nodes, key=_sort_key)
-
-
-def _sort_key(node: Node) -> tuple[int, Any]:
-    if isinstance(node, int | float | np.integer):
-        return 0, node
-    if isinstance(node, tuple):
-        return 1, [_sort_key(part) for part in node]
-    if isinstance(node, frozenset):
-        return 2, sorted(map(_sort_key, node))
-    return 3, (str(node), type(node).__name__)
-
-
-class NodeSet(frozenset[Any]):
-    """A frozenset that always prints in the same order: `{A,B,E}`."""
-
-    def __repr__(self) -> str:
-        members = list(map(str, in_order(self)))
-        return "{" + ("; " if any("⊥" in member for member in members) else ",").join(members) + "}"
-
-
-class FrozenDict(dict[Any, Any]):
-    """A dict that cannot be changed."""
-
-    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise TypeError("a result cannot be changed; change a copy, dict(result)")
-
-    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FrozenDict, (dict(self),)
-
-
-def read_only(array: Array) -> Array:
-    """Lock an array that we own, so that a result cannot be changed by accident."""
-    array.setflags(write=False)
-    return array
 
 
 def finite(name: str, values: ArrayLike) -> Array:
@@ -83,12 +40,6 @@ def distributions(name: str, rows: Array) -> Array:
     return read_only(rows / totals if miss.max() > 1e-14 else rows)
 
 
-def reestimated(counts: Array, old: Array) -> Array:
-    """Each row of expected counts, normalised. A row with no counts says nothing, and stays as it was."""
-    totals = counts.sum(axis=1, keepdims=True)
-    return np.divide(counts, totals, out=old.copy(), where=totals > 0)
-
-
 def whole_number(name: str, value: Any, least: int) -> None:
     """Refuse anything but a whole number of at least `least`."""
     if not isinstance(value, int | np.integer) or value < least:
@@ -100,10 +51,3 @@ def stopping_rule(steps: int, tol: float | None) -> None:
     whole_number("steps", steps, 0)
     if tol is not None and not (isinstance(tol, Real) and float(tol) >= 0):
         raise ValueError(f"tol must be None or a number, 0 or more, not {tol!r}")
-
-
-def brief(array: Array) -> str:
-    """An array on one line, rounded, and shortened when it is long."""
-    entries: Any = {"float_kind": "{:.4g}".format, "object": str}
-    text = np.array2string(array, separator=", ", threshold=40, formatter=entries)
-    return " ".join(text.split())

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from pgmlib.arithmetic import EXACT_MAX, EXACT_SUM, IMPOSSIBLE, LOG_MAX, LOG_SUM, SUM, Arithmetic, log
-from pgmlib.factor_graphs import Route, clustered, factor_graph, has_cycle, route
-from pgmlib.factors import Factor, Model, checked_model, is_sympy
-from pgmlib.messages import Message, Network
-from pgmlib.values import Array, FrozenDict, Node, brief
+from pgmlib.arrays import Array
+from pgmlib.factors.arithmetic import EXACT_MAX, EXACT_SUM, IMPOSSIBLE, LOG_MAX, LOG_SUM, SUM, Arithmetic, log
+from pgmlib.factors.factor import Factor, Model, checked_model, is_sympy
+from pgmlib.factors.factor_graphs import Route, clustered, factor_graph, has_cycle, route
+from pgmlib.factors.messages import Message, Network
+from pgmlib.graphs.nodes import Node
+from pgmlib.results import FrozenDict, brief
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from pgmlib.graphs import checked_order, disjoint_sets, families
-from pgmlib.values import Node
+from pgmlib.graphs.nodes import Node, checked_order, disjoint_sets
+from pgmlib.graphs.structure import families
 
 
 def d_separated(G: nx.DiGraph, x: Any, y: Any, given: Any = ()) -> bool:

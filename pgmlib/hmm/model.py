@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmlib.arithmetic import log_of
-from pgmlib.emissions import Categorical, Gaussian
-from pgmlib.values import Array, brief, distributions, finite, read_only, whole_number
+from pgmlib.arrays import Array, log_of, read_only
+from pgmlib.checks import distributions, finite, whole_number
+from pgmlib.hmm.emissions import Categorical, Gaussian
+from pgmlib.results import brief
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)

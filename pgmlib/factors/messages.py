@@ -17,9 +17,11 @@ from typing import Any
 
 import numpy as np
 
-from pgmlib.arithmetic import Arithmetic, log, log_of
-from pgmlib.factor_graphs import FactorGraph
-from pgmlib.values import Array, Node, brief, read_only
+from pgmlib.arrays import Array, log_of, read_only
+from pgmlib.factors.arithmetic import Arithmetic, log
+from pgmlib.factors.factor_graphs import FactorGraph
+from pgmlib.graphs.nodes import Node
+from pgmlib.results import brief
 
 Scaled = tuple[Array | None, float]  # a table (None for all ones), and the log of the factor taken out of it
 ONES: Scaled = (None, 0.0)

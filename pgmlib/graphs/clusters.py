@@ -5,9 +5,8 @@ from itertools import combinations
 
 import networkx as nx
 
-from pgmlib.elimination import Step, in_turn, min_fill, numbered
-from pgmlib.graphs import checked_order
-from pgmlib.values import Node, NodeSet, in_order
+from pgmlib.graphs.elimination import Step, in_turn, min_fill, numbered
+from pgmlib.graphs.nodes import Node, NodeSet, checked_order, in_order
 
 
 def junction_tree(G: nx.Graph, order: Iterable[Node] | None = None) -> nx.Graph:

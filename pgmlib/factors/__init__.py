@@ -1,0 +1,1 @@
+"""Factors: tables, independence, variable elimination and message passing."""

@@ -1,0 +1,1 @@
+"""Graphs: making them, d-separation, equivalence, elimination and junction trees."""

@@ -1,0 +1,26 @@
+"""What results have in common: they cannot be changed, and they print briefly."""
+
+from typing import Any, NoReturn
+
+import numpy as np
+
+from pgmlib.arrays import Array
+
+
+class FrozenDict(dict[Any, Any]):
+    """A dict that cannot be changed."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("a result cannot be changed; change a copy, dict(result)")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
+def brief(array: Array) -> str:
+    """An array on one line, rounded, and shortened when it is long."""
+    entries: Any = {"float_kind": "{:.4g}".format, "object": str}
+    text = np.array2string(array, separator=", ", threshold=40, formatter=entries)
+    return " ".join(text.split())
