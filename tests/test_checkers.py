@@ -9,7 +9,7 @@ import pytest
 
 import pgmlib as pgm
 from pgmlib.workbook import check, confirm, hint, session, solution
-from pgmlib.workbook.marking import CHECKERS, mark, path_checker
+from pgmlib.workbook.course import TASKS, mark, path_checker
 from pgmlib.workbook.texts import questions
 
 KEY = {number: q.answer for number, q in questions().items() if q.answer}
@@ -28,7 +28,7 @@ def rows(table):
 def test_the_questions_are_all_there():
     homework = [q for q in questions().values() if q.is_homework]
     assert (len(homework), sum(q.points for q in homework), len(questions())) == (26, 100, 34)
-    assert set(KEY) == set(CHECKERS)
+    assert set(KEY) == {n for n, t in TASKS.items() if t.points and not t.kind.file}
     assert all(1 <= len(q.hints) <= 3 and q.solution for q in questions().values())
 
 
@@ -37,7 +37,7 @@ def test_blank_key_and_nonsense(number):
     blank, nonsense, key = check(number, ""), check(number, "@@@ qqq"), check(number, KEY[number])
     assert (blank.status, nonsense.status, key.status) == ("unanswered", "unreadable", "correct")
     assert key.points == key.out_of == blank.out_of > 0
-    assert CHECKERS[number].example in nonsense.feedback and blank.figure is None
+    assert TASKS[number].kind.example in nonsense.feedback and blank.figure is None
 
 
 RIGHT = {
@@ -400,7 +400,7 @@ def test_every_choice_of_chords_is_judged_as_networkx_would():
 
 def test_either_of_two_tied_paths_is_right():
     hmm = pgm.HMM([0.5, 0.5], [[0.1, 0.9], [0.9, 0.1]], pgm.Categorical([[1], [1]]))
-    statuses = [path_checker(hmm, [0, 0]).mark("", 1, path).status for path in ("HC", "CH", "HH")]
+    statuses = [path_checker(hmm, [0, 0]).mark(path).status for path in ("HC", "CH", "HH")]
     assert statuses == ["correct", "correct", "incorrect"]
 
 

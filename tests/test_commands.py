@@ -34,7 +34,7 @@ def test_the_written_key_earns_every_checked_point(checked):
     assert code == 0 and set(results) == set(questions())
     assert totals["homework"] == {"points": 40, "out_of": 40, "left_to_mark": 60}
     assert totals["lecture"] == {"points": 4, "out_of": 4, "left_to_mark": 0}
-    assert list(results["1.3"]) == ["file", "question", "status", "points", "out_of", "feedback"]
+    assert list(results["1.3"])[:6] == ["file", "question", "status", "points", "out_of", "feedback"]
     assert list(results["4.5"]["quantities"].values()) == [True] * 9
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from pgmlib.workbook import hand_in, tiny_case
 from pgmlib.workbook.program import expected
-from pgmlib.workbook.program.judging import mark_program
+from pgmlib.workbook.submissions import mark_program
 from pgmlib.workbook.texts import SOLUTIONS
 
 RIGHT = (SOLUTIONS / "baum_welch.py").read_text("utf-8")

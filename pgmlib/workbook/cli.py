@@ -7,11 +7,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from pgmlib.workbook.answers.notation import printable
+from pgmlib.workbook.course import totals
 from pgmlib.workbook.files import CannotRead
 from pgmlib.workbook.program.judging import TIME_LIMIT
-from pgmlib.workbook.reading.notation import printable
-from pgmlib.workbook.results import CORRECT, INCORRECT, PARTIAL, SELF_ASSESS, UNREADABLE, totals
 from pgmlib.workbook.submissions import mark_paths, report
+from pgmlib.workbook.task import CORRECT, INCORRECT, PARTIAL, SELF_ASSESS, UNREADABLE
 
 STYLES = {
     CORRECT: "green",

@@ -11,12 +11,12 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
+from pgmlib.workbook.answers.notation import printable
+from pgmlib.workbook.course import TASKS, totals
 from pgmlib.workbook.files import CannotRead
-from pgmlib.workbook.marking import checked_points
-from pgmlib.workbook.reading.notation import printable
-from pgmlib.workbook.results import SELF_ASSESS, UNANSWERED, UNREADABLE, Result, totals
 from pgmlib.workbook.submissions import Marks, mark_paths, report
-from pgmlib.workbook.texts import question, questions
+from pgmlib.workbook.task import SELF_ASSESS, UNANSWERED, UNREADABLE, Result
+from pgmlib.workbook.texts import questions
 
 ABSENT = "(not handed in)"
 TOTALS = "homework_points", "homework_out_of", "homework_left_to_mark", "lecture_points", "lecture_out_of"
@@ -69,7 +69,7 @@ def _mark(student: Path, seconds: float) -> Marks:
         errors += ["no answer sheet"] * ("1.1" not in present) + ["no baum_welch.py"] * ("4.5" not in present)
     for number in questions():
         if number not in present:
-            out_of = question(number).points if number == "4.5" else checked_points(number)
+            out_of = TASKS[number].points
             results = [r for r in results if r.question != number] + [
                 Result(number, UNANSWERED, 0, out_of, "", file=ABSENT)
             ]

@@ -5,10 +5,10 @@ from typing import Any
 import networkx as nx
 
 from pgmlib.draw.tables import escaped
+from pgmlib.workbook.answers.notation import typed
+from pgmlib.workbook.answers.numbers import Number
+from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.display import Text
-from pgmlib.workbook.marking import CHECKERS
-from pgmlib.workbook.reading.notation import typed
-from pgmlib.workbook.reading.numbers import Number
 from pgmlib.workbook.texts import question
 
 
@@ -18,8 +18,8 @@ def confirm(number: str, computed: Any, *alternatives: Any) -> Text:
     if written is None:
         raise ValueError(f"question {number} has no short answer")
     results = [typed(result) for result in (computed, *alternatives)]
-    key = CHECKERS[number].reading(written)
-    if not any(_same(key, CHECKERS[number].reading(result)) for result in results):
+    key = TASKS[number].kind.read(written)
+    if not any(_same(key, TASKS[number].kind.read(result)) for result in results):
         raise AssertionError(
             f"{number}: the written answer is {written}, but the computation gives {results}"
         )

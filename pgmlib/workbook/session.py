@@ -1,13 +1,11 @@
 """`check` and `hint` in a notebook. They remember the answers given, and the hints shown, so far."""
 
-from pathlib import Path
 from typing import Any
 
+from pgmlib.workbook.answers.notation import typed
+from pgmlib.workbook.course import mark, task
 from pgmlib.workbook.display import Hints, Text
-from pgmlib.workbook.marking import mark
-from pgmlib.workbook.program.judging import mark_program
-from pgmlib.workbook.reading.notation import typed
-from pgmlib.workbook.results import Result
+from pgmlib.workbook.task import Result
 from pgmlib.workbook.texts import question
 
 _answers: dict[str, str] = {}
@@ -19,11 +17,9 @@ def check(number: str, answer: Any = None) -> Result:
 
     For 4.5 the answer is the path of your file, "baum_welch.py" by default.
     """
-    number = question(number).number
-    if number == "4.5":
-        return mark_program(Path(answer or "baum_welch.py"))
-    _answers[number] = "\n".join(line.partition("#")[0] for line in typed(answer).splitlines())
-    return mark(number, _answers)
+    own = task(number)
+    _answers[own.name] = typed(answer) or own.kind.file
+    return mark(own.name, _answers)
 
 
 def hint(number: str) -> Text:

@@ -5,10 +5,10 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pgmlib.workbook.answers.notation import listing, quoted
+from pgmlib.workbook.course import TASKS, mark
 from pgmlib.workbook.files import CannotRead, contents
-from pgmlib.workbook.marking import CHECKERS, checked_points, is_blank, mark
-from pgmlib.workbook.reading.notation import quoted
-from pgmlib.workbook.results import UNANSWERED, UNREADABLE, Result, listing
+from pgmlib.workbook.task import UNANSWERED, UNREADABLE, Result
 from pgmlib.workbook.texts import questions
 
 MAX_STRAY = 20  # reports of lines that belong to no question
@@ -75,13 +75,16 @@ def mark_sheet(path: Path) -> list[Result]:
     if not found and any(line.strip() and "#" not in line for line in sheet.splitlines()):
         raise CannotRead(f"{path}: no line starts with a question number, as in 1.1: <your answer>")
     given = {number: [entry for entry in found if entry.number == number] for number in questions()}
-    texts = {number: {e.text for e in own if not is_blank(e.text)} for number, own in given.items()}
+    texts = {
+        number: {e.text for e in own if not TASKS[number].kind.is_blank(e.text)}
+        for number, own in given.items()
+    }
     answers = {number: own.copy().pop() for number, own in texts.items() if len(own) == 1}
 
     results = []
     for number, own in given.items():
         lines = f"line{'s' * (len(own) > 1)} {listing([entry.line for entry in own[:10]] or [0])}"
-        if number == "4.5":
+        if TASKS[number].kind.file:
             if texts[number]:
                 results.append(
                     Result(
@@ -90,7 +93,7 @@ def mark_sheet(path: Path) -> list[Result]:
                 )
         elif len(texts[number]) > 1:
             why = f"Question {number} is repeated, with different answers, on {lines}. Keep one."
-            results.append(Result(number, UNREADABLE, 0, checked_points(number), why))
+            results.append(Result(number, UNREADABLE, 0, TASKS[number].points, why))
         else:
             result = mark(number, answers)
             before = f"{lines.capitalize()}: " if result.status == UNREADABLE else ""
@@ -123,11 +126,6 @@ def blank_sheet() -> str:
         "# An answer may go on in indented lines. A # starts a comment.",
     ]
     for number, q in questions().items():
-        if number != "4.5":
-            form = (
-                CHECKERS[number].example
-                if number in CHECKERS
-                else 'a proof: write it out, then put "done" for its rubric'
-            )
-            lines += ["", f"# {q.title}. Form: {form}", f"{number}:"]
+        if not (kind := TASKS[number].kind).file:
+            lines += ["", f"# {q.title}. Form: {kind.example}", f"{number}:"]
     return "\n".join(lines) + "\n"

@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.exercises import KINDS
-from pgmlib.workbook.marking import CHECKERS
 from pgmlib.workbook.sheets import blank_sheet
 from pgmlib.workbook.texts import FIGURE, ROOT, SOLUTIONS, Question, sections, unlinked
 
@@ -79,14 +79,10 @@ def _homework() -> nbformat.NotebookNode:
 
 
 def _check(q: Question) -> str:
-    if q.number == "4.5":
+    kind = TASKS[q.number].kind
+    if kind.file:
         return '# Fill in baum_welch.py, which is beside this notebook, and save it.\ncheck("4.5", "baum_welch.py")'
-    form = (
-        f"Form: {CHECKERS[q.number].example}"
-        if q.number in CHECKERS
-        else 'Write it out, then put "done" for the rubric.'
-    )
-    return f'# {form}\ncheck("{q.number}", r"")'
+    return f'# Form: {kind.example}\ncheck("{q.number}", r"")'
 
 
 def _starter() -> str:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from pgmlib.workbook.files import CannotRead, submitted
-from pgmlib.workbook.program.judging import mark_program
-from pgmlib.workbook.reading.notation import printable
-from pgmlib.workbook.results import SIGNS, UNANSWERED, Result, totals
+from pgmlib.workbook.answers.notation import printable
+from pgmlib.workbook.course import TASKS, totals
+from pgmlib.workbook.files import CannotRead, contents, submitted
+from pgmlib.workbook.program.judging import TIME_LIMIT
 from pgmlib.workbook.sheets import mark_sheet
+from pgmlib.workbook.task import SIGNS, UNANSWERED, Result
 
 USUAL_FILES = "answers.txt", "baum_welch.py"
 
@@ -19,6 +21,12 @@ class Marks(NamedTuple):
     results: list[Result]
     errors: list[str]
     """Why any file could not be read."""
+
+
+def mark_program(path: Path, seconds: float = TIME_LIMIT) -> Result:
+    contents(path)  # a file that cannot be read is an error of the command, and gets no mark
+    task = next(task for task in TASKS.values() if task.kind.file)
+    return replace(task, judge=partial(task.judge, seconds=seconds)).mark(str(path))
 
 
 def mark_paths(paths: Iterable[Path], seconds: float) -> Marks:
@@ -50,12 +58,9 @@ def report(results: list[Result]) -> Iterator[tuple[str, str]]:
         for result in own:
             if result.question not in blank:
                 yield result.status, result.headline
-                # What every right answer is told goes without saying here.
-                is_routine = result.message.startswith(("Right:", "Right.", "The verdict is right.\n"))
-                for line in result.feedback.splitlines()[1 if is_routine else 0 :]:
-                    if not line.startswith("Only the verdict"):
-                        yield "detail", line
-        if any(r.question.startswith("1.") and r.status != UNANSWERED for r in own):
+                for line in replace(result, by_hand="").feedback.splitlines():
+                    yield "detail", line
+        if any(r.by_hand and r.out_of and r.status != UNANSWERED for r in own):
             yield "detail", "(For true or false, only the verdict is marked here; the justification is not.)"
         if blank:
             yield UNANSWERED, f"{SIGNS[UNANSWERED]} unanswered: {', '.join(blank)}"

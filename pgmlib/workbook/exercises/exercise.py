@@ -1,17 +1,18 @@
 """One practice problem."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
 from pgmlib.draw import Picture, table
-from pgmlib.workbook.checkers import values
+from pgmlib.workbook.answers import numbers
+from pgmlib.workbook.answers.notation import typed
+from pgmlib.workbook.course import Checker
 from pgmlib.workbook.display import Hints, Text
-from pgmlib.workbook.marking import Checker
-from pgmlib.workbook.reading import numbers
-from pgmlib.workbook.reading.notation import typed
-from pgmlib.workbook.results import Result
+from pgmlib.workbook.task import Result, Task
+from pgmlib.workbook.topics import values
 
 
 class Draft(NamedTuple):
@@ -20,7 +21,7 @@ class Draft(NamedTuple):
     text: str
     given: Mapping[str, Any]
     draw: Callable[[], Picture]
-    checker: Checker
+    checker: Task
     hints: tuple[str, ...]
     answer: str
     work: Callable[[], list[str | Picture]]
@@ -39,7 +40,7 @@ class Exercise:
 
     def check(self, answer: Any = None) -> Result:
         """Mark an answer, and say why if it is wrong."""
-        return self._draft.checker.mark(f"{self.kind} {self.seed}", 1, typed(answer))
+        return replace(self._draft.checker, name=f"{self.kind} {self.seed}").mark(typed(answer))
 
     def hint(self) -> Text:
         """One more hint, each time that it is called."""
@@ -62,7 +63,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
 
 def numbers_checker(
     truths: Mapping[str, Fraction], mistakes: Mapping[str, Any], checks: Sequence[str]
-) -> Checker:
+) -> Task:
     judge = partial(values.quantities, truths=truths, mistakes=mistakes, checks=checks)
     example = ", ".join(["2/7", "0.29", "3/7", "0.43"][: len(truths)])
     return Checker(partial(numbers.numbers, count=len(truths)), judge, example)

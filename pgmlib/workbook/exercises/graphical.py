@@ -11,12 +11,12 @@ from pgmlib import draw
 from pgmlib.draw.diagram import name_of
 from pgmlib.draw.layout import layout
 from pgmlib.graphs.nodes import in_order
-from pgmlib.workbook import marking
-from pgmlib.workbook.checkers import junction, statements
+from pgmlib.workbook import course as marking
+from pgmlib.workbook.answers import words
+from pgmlib.workbook.answers.notation import listing
 from pgmlib.workbook.exercises.exercise import Draft, markdown_table
-from pgmlib.workbook.reading import words
-from pgmlib.workbook.results import listing
 from pgmlib.workbook.texts import question
+from pgmlib.workbook.topics import junction, statements
 
 NODES = "ABCDEF"
 HEXAGON = (0, 0), (0.6, 1), (0.6, -1), (1.8, 1), (1.8, -1), (2.4, 0)

@@ -15,11 +15,11 @@ import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.factors.messages import Message
 from pgmlib.results import brief
-from pgmlib.workbook import marking
-from pgmlib.workbook.checkers import values
+from pgmlib.workbook import course as marking
+from pgmlib.workbook.answers import numbers
+from pgmlib.workbook.answers.notation import listing
 from pgmlib.workbook.exercises.exercise import Draft, markdown_table, numbers_checker
-from pgmlib.workbook.reading import numbers
-from pgmlib.workbook.results import listing
+from pgmlib.workbook.topics import values
 
 
 def partial_correlation(rng: Random, aim: float) -> Draft | None:

@@ -11,11 +11,11 @@ import numpy as np
 import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.arrays import Array
-from pgmlib.workbook import marking
-from pgmlib.workbook.checkers import values
+from pgmlib.workbook import course as marking
+from pgmlib.workbook.answers.notation import listing
 from pgmlib.workbook.exercises.exercise import Draft, markdown_table, numbers_checker
 from pgmlib.workbook.models import WEATHER
-from pgmlib.workbook.results import listing
+from pgmlib.workbook.topics import values
 
 
 def _weather(rng: Random, days: int, chances: Sequence[float]) -> tuple[pgm.HMM, list[int], str]:

@@ -1,6 +1,5 @@
 """Marking a `baum_welch.py`: the first wrong entry of each quantity, and the likely cause."""
 
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,13 +8,13 @@ import numpy as np
 
 from pgmlib.arrays import Array
 from pgmlib.results import FrozenDict
-from pgmlib.workbook.files import contents
+from pgmlib.workbook.answers.kind import Kind
+from pgmlib.workbook.answers.notation import Unreadable, listing, printable
+from pgmlib.workbook.files import CannotRead, contents
 from pgmlib.workbook.program import expected
 from pgmlib.workbook.program.expected import Arrays
 from pgmlib.workbook.program.running import Call, Outcome, run
-from pgmlib.workbook.reading.notation import printable
-from pgmlib.workbook.results import UNANSWERED, Judgement, Result, listing, marked
-from pgmlib.workbook.texts import question
+from pgmlib.workbook.task import UNANSWERED, Judgement, Task
 
 TIME_LIMIT = 10.0
 MISTAKES = {"e_step": expected.e_step_mistakes, "m_step": expected.m_step_mistakes}
@@ -60,8 +59,20 @@ ADVICE = {
 }
 
 
-def mark_program(path: Path, seconds: float = TIME_LIMIT) -> Result:
-    source = contents(path)
+def baum_welch() -> Task:
+    """The answer is the path of a program. Its judge also takes `seconds`, the time limit."""
+    kind = Kind(_source, lambda source: "", "the path of your baum_welch.py", file="baum_welch.py")
+    return Task(kind, _judge)
+
+
+def _source(path: str) -> bytes:
+    try:
+        return contents(Path(path))
+    except CannotRead as error:
+        raise Unreadable(str(error).removeprefix(f"{path}: ")) from None
+
+
+def _judge(source: bytes, seconds: float = TIME_LIMIT) -> Judgement:
     lines = source.decode("utf-8", errors="replace").split("\n")
     calls = {function: [case.call for case in _cases(function)] for function in MISTAKES}
     outcomes = run(source, [*calls["e_step"], *calls["m_step"], *_hard_calls()], seconds)
@@ -90,11 +101,9 @@ def mark_program(path: Path, seconds: float = TIME_LIMIT) -> Result:
         if any(" is first wrong at " in faults.get(name, "") for name in _cases(function)[0].right):
             call = f'{function}(*tiny_case("{function}"))'
             report.append(f"To rerun the tiny case: from pgmlib.workbook import tiny_case; {call}")
-    result = marked("4.5", question("4.5").points, Judgement(len(right) / len(quantities), "\n".join(report)))
     untouched = all(_is_todo(outcomes.get(calls[f][0].name, Outcome(error="crash")), f) for f in MISTAKES)
-    return replace(
-        result, status=UNANSWERED if untouched else result.status, quantities=FrozenDict(quantities)
-    )
+    share, status = len(right) / len(quantities), UNANSWERED if untouched else ""
+    return Judgement(share, "\n".join(report), status=status, quantities=FrozenDict(quantities))
 
 
 def _finite_gamma(outcome: Outcome | None) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pgmlib.workbook.reading.notation import Unreadable, quoted
+from pgmlib.workbook.answers.notation import Unreadable, quoted
 
 # Where an answer stops and the reasons for it begin.
 REASONS = (

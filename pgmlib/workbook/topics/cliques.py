@@ -9,7 +9,8 @@ import pgmlib as pgm
 from pgmlib import NodeSet, draw
 from pgmlib.graphs.elimination import Elimination
 from pgmlib.graphs.nodes import Node, in_order
-from pgmlib.workbook.results import Judgement, listing
+from pgmlib.workbook.answers.notation import listing
+from pgmlib.workbook.task import Judgement
 
 
 def absent_edge(G: nx.Graph, nodes: frozenset[Node]) -> tuple[Node, Node] | None:

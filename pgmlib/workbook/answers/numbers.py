@@ -4,8 +4,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from pgmlib.workbook.reading.notation import Unreadable, quoted
-from pgmlib.workbook.reading.words import REASONS
+from pgmlib.workbook.answers.notation import Unreadable, quoted
+from pgmlib.workbook.answers.words import REASONS
 
 
 class Number(NamedTuple):

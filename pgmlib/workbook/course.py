@@ -1,89 +1,56 @@
-"""Which checker marks which question, and the steps that all of them share."""
+"""The course: each question's number, and its `Task`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from pgmlib.workbook import models
-from pgmlib.workbook.checkers import bounds, cliques, junction, statements, values
-from pgmlib.workbook.reading import formulas, graphs, numbers, words
-from pgmlib.workbook.reading.notation import Unreadable, plain, quoted
-from pgmlib.workbook.results import SELF_ASSESS, UNANSWERED, UNREADABLE, Judgement, Result, marked
-from pgmlib.workbook.texts import question
+from pgmlib.workbook.answers import formulas, graphs, numbers, words
+from pgmlib.workbook.answers.kind import Kind
+from pgmlib.workbook.answers.notation import Unreadable, plain, uncommented
+from pgmlib.workbook.program import judging
+from pgmlib.workbook.task import Judgement, Result, Task
+from pgmlib.workbook.texts import Question, question, questions
+from pgmlib.workbook.topics import bounds, cliques, junction, proofs, statements, values
 
-MAX_ANSWER = 10_000  # characters, for an answer that has to be read
 
-
-class Checker(NamedTuple):
-    """How one question is read and judged. `example` shows the notation, and gives nothing away."""
-
-    read: Callable[[str], Any]
-    judge: Callable[[Any], Judgement]
-    example: str
-
-    def reading(self, text: str) -> Any:
-        if len(text) > MAX_ANSWER:
-            raise Unreadable(f"it is longer than {MAX_ANSWER:,} characters")
+def Checker(read: Callable[[str], Any], judge: Callable[..., Judgement], example: str) -> Task:
+    def reading(text: str) -> Any:
+        if len(text) > 10_000:
+            raise Unreadable("it is longer than 10,000 characters")
         if "\ufffd" in text:
             raise Unreadable("it holds a character that was not saved as UTF-8")
-        return self.read(plain(text))
+        return read(plain(uncommented(text)))
 
-    def mark(self, name: str, out_of: float, text: str) -> Result:
-        if is_blank(text):
-            return Result(
-                name, UNANSWERED, 0, out_of, f"No answer yet. Write it in this form: {self.example}"
-            )
-        try:
-            said = self.reading(text)
-        except Unreadable as cause:
-            why = f"Cannot read {quoted(text)}: {cause}. An example of the form: {self.example}"
-            return Result(name, UNREADABLE, 0, out_of, why)
-        return marked(name, out_of, self.judge(said))
+    return Task(Kind(reading, lambda said: "", example), judge)
 
 
-def is_blank(text: str) -> bool:
-    return text.strip(" \t\r\n.…_-\u00a0\u200b").lower() in (
-        "",
-        "?",
-        "todo",
-        "tbd",
-        "n/a",
-        "idk",
-        "skip",
-        "not done",
-        "not done yet",
-    )
-
-
-def _true_or_false(judge: Callable[[Any], Judgement], read: Callable[[str], Any] = words.verdict) -> Checker:
-    def with_note(said: Any) -> Judgement:
-        judgement = judge(said)
-        return judgement._replace(
-            why=f"{judgement.why}\nOnly the verdict is marked here; the justification is not."
-        )
-
+def _true_or_false(judge: Callable[[Any], Judgement], read: Callable[[str], Any] = words.verdict) -> Task:
     pairs = (
         ""
         if read is words.verdict
         else "; a pair of graphs may follow, as in P->Q->R versus Q->P, Q->R, P->R"
     )
-    return Checker(read, with_note, f"true or false, then your reason{pairs}")
+    return replace(
+        Checker(read, judge, f"true or false, then your reason{pairs}"), by_hand="the justification"
+    )
 
 
-def _theorem(holds: Any, reason: str) -> Checker:
+def _theorem(holds: Any, reason: str) -> Task:
     return _true_or_false(partial(statements.theorem, holds, reason))
 
 
-def _about_pairs(refutes: statements.Refuter, remark: str = "") -> Checker:
+def _about_pairs(refutes: statements.Refuter, remark: str = "") -> Task:
     return _true_or_false(partial(statements.about_pairs, refutes, remark), statements.read_claim)
 
 
-def clique_checker(G: Any, order: Any) -> Checker:
+def clique_checker(G: Any, order: Any) -> Task:
     read = partial(graphs.node_sets, nodes=list(G))
     return Checker(read, partial(cliques.largest_cliques, G, order), "{A,B,C}, {B,C,D}")
 
 
-def stage_checker(G: Any, stage: int, earlier: list[Any] | None = None) -> Checker:
+def stage_checker(G: Any, stage: int) -> Task:
     """Stage 0 to 3 of a junction tree for G, given what was read for the earlier stages."""
     read = partial(graphs.edges if stage < 2 else graphs.clusters, nodes=list(G))
     example = (
@@ -91,10 +58,10 @@ def stage_checker(G: Any, stage: int, earlier: list[Any] | None = None) -> Check
         "AB-BC: B, BC-CD: C",
         "AB --- BC --- CD",
     )
-    before = earlier or [None] * stage
 
-    def judge(choices: tuple[Any, ...]) -> Judgement:
+    def judge(choices: tuple[Any, ...], *earlier: Any) -> Judgement:
         """Whoever offers several answers is held to the worst of them."""
+        before = [said and said[0] for said in earlier] or [None] * stage
         worst = min((junction.last_stage(G, [*before, said]) for said in choices), key=lambda j: j.share or 0)
         if len(choices) > 1 and worst.share != 1:
             return worst._replace(why=f"One of your alternatives fails. {worst.why}")
@@ -103,7 +70,7 @@ def stage_checker(G: Any, stage: int, earlier: list[Any] | None = None) -> Check
     return Checker(partial(graphs.alternatives, read), judge, example[max(stage - 1, 0)])
 
 
-def path_checker(hmm: Any, x: Any) -> Checker:
+def path_checker(hmm: Any, x: Any) -> Task:
     read = partial(words.path, states=models.WEATHER)
     return Checker(
         read, partial(values.best_path, hmm, x, models.WEATHER), "cold hot cold, or CHC; one state a day"
@@ -111,7 +78,11 @@ def path_checker(hmm: Any, x: Any) -> Checker:
 
 
 STAGES = ["3.2.1", "3.2.2", "3.2.3", "3.2.4"]
-CHECKERS = {
+_ENTRIES = {
+    "4.5": judging.baum_welch(),
+    **dict.fromkeys(
+        ["2.1", "2.2", "2.3", "4.1", "4.2", "4.3", "4.4", "5.1", "5.3", "5.4", "5.6"], proofs.proof()
+    ),
     "1.1": _theorem(
         statements.intersection,
         "Three copies of one coin would be one, but they are not positive. With positivity, "
@@ -152,7 +123,10 @@ CHECKERS = {
         "first or second, then your reason",
     ),
     "3.1.4": Checker(formulas.read_bound, bounds.grid_bound, "a formula in n, such as n^3 + 1 or O(n^3)"),
-    **{number: stage_checker(models.JUNCTION_NETWORK, stage) for stage, number in enumerate(STAGES)},
+    **{
+        number: replace(stage_checker(models.JUNCTION_NETWORK, stage), builds_on=tuple(STAGES[:stage]))
+        for stage, number in enumerate(STAGES)
+    },
     "5.2": Checker(
         partial(numbers.numbers, count=3),
         partial(
@@ -171,32 +145,34 @@ CHECKERS = {
 }
 
 
-def checked_points(number: str) -> int:
-    """What a machine can award: the verdict of a true/false item, and one for a short answer of the lecture."""
-    if number not in CHECKERS:
-        return 0
-    return 1 if number.startswith("1.") or not question(number).is_homework else question(number).points
+def _placed(task: Task, q: Question) -> Task:
+    """A task with the number, points and rubric of its text. A machine awards all that no person does."""
+    points = q.points if q.is_homework and not task.by_hand else task.points
+    return replace(task, name=q.number, points=points, hand_points=max(q.points - points, 0), rubric=q.rubric)
+
+
+TASKS = {number: _placed(_ENTRIES[number], q) for number, q in questions().items()}
+
+
+def task(number: Any) -> Task:
+    """The task of a question. An unknown number raises ValueError."""
+    return TASKS[question(number).number]
 
 
 def mark(number: str, answers: Mapping[str, str]) -> Result:
-    """Mark one question. `answers` holds all that the student has typed, since a stage builds on those before."""
-    text = answers.get(number, "")
-    if number not in CHECKERS:
-        if is_blank(text):
-            return Result(
-                number, UNANSWERED, 0, 0, 'No answer yet. Write your proof, then put "done" for its rubric.'
-            )
-        why = "A machine cannot mark a proof. Hold yours against this rubric:"
-        return Result(number, SELF_ASSESS, 0, 0, why, question(number).rubric)
-    checker = CHECKERS[number]
-    if number in STAGES:
-        earlier = [_if_readable(before, answers.get(before, "")) for before in STAGES[: STAGES.index(number)]]
-        checker = stage_checker(models.JUNCTION_NETWORK, len(earlier), earlier)
-    return checker.mark(number, checked_points(number), text)
+    """Mark one question. `answers` holds all that the student has typed, since a task may build on others."""
+    own = task(number)
+    earlier = [TASKS[before].said(answers.get(before, "")) for before in own.builds_on]
+    return own.mark(answers.get(own.name, ""), *earlier)
 
 
-def _if_readable(number: str, text: str) -> Any:
-    try:
-        return CHECKERS[number].reading(text)[0]
-    except Unreadable:
-        return None
+def totals(results: Iterable[Result]) -> dict[str, dict[str, float]]:
+    """For the homework and for the lecture: checked points, their maximum, and the points left for a person."""
+    sums = {part: {"points": 0.0, "out_of": 0.0, "left_to_mark": 0.0} for part in ("homework", "lecture")}
+    for result in results:
+        if q := questions().get(result.question):
+            part = sums["homework" if q.is_homework else "lecture"]
+            part["points"] = round(part["points"] + result.points, 2)
+            part["out_of"] += result.out_of
+            part["left_to_mark"] += max(q.points - result.out_of, 0)
+    return sums

@@ -12,9 +12,9 @@ import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.graphs.nodes import Node, in_order
 from pgmlib.graphs.structure import families
-from pgmlib.workbook.reading import graphs, words
-from pgmlib.workbook.reading.notation import Unreadable
-from pgmlib.workbook.results import Judgement, listing
+from pgmlib.workbook.answers import graphs, words
+from pgmlib.workbook.answers.notation import Unreadable, listing
+from pgmlib.workbook.task import Judgement
 
 
 def arrows(G: nx.DiGraph, trail: Sequence[Node]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pgmlib.workbook.reading.notation import Unreadable
+from pgmlib.workbook.answers.notation import Unreadable
 
 _FUNCTIONS: dict[str, Callable[[float], float]] = {
     "sqrt": math.sqrt, "log": math.log2, "lg": math.log2, "ln": math.log, "ceil": math.ceil, "floor": math.floor,

@@ -100,3 +100,13 @@ def quoted(text: str) -> str:
     """A little of the student's text, fit to put in a message."""
     shown = printable(text.strip()[:41])
     return f'"{shown[:40]}{"..." * (len(shown) > 40)}"'
+
+
+def uncommented(text: str) -> str:
+    return "\n".join(line.partition("#")[0] for line in text.splitlines())
+
+
+def listing(items: Iterable[Any]) -> str:
+    """`a`, `a and b`, or `a, b and c`."""
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -10,8 +10,9 @@ import pgmlib as pgm
 from pgmlib import NodeSet, draw
 from pgmlib.draw.diagram import name_of
 from pgmlib.graphs.nodes import in_order
-from pgmlib.workbook.checkers.cliques import absent_edge
-from pgmlib.workbook.results import Judgement, listing
+from pgmlib.workbook.answers.notation import listing
+from pgmlib.workbook.task import Judgement
+from pgmlib.workbook.topics.cliques import absent_edge
 
 Edges = frozenset[NodeSet]
 

@@ -12,8 +12,9 @@ import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.graphs.nodes import Node
 from pgmlib.results import brief
-from pgmlib.workbook.reading.numbers import Number
-from pgmlib.workbook.results import Judgement, listing
+from pgmlib.workbook.answers.notation import listing
+from pgmlib.workbook.answers.numbers import Number
+from pgmlib.workbook.task import Judgement
 
 
 def quantities(

@@ -4,8 +4,8 @@ import math
 
 import pgmlib as pgm
 from pgmlib import draw
-from pgmlib.workbook.reading.formulas import Bound
-from pgmlib.workbook.results import Judgement
+from pgmlib.workbook.answers.formulas import Bound
+from pgmlib.workbook.task import Judgement
 
 SEARCHED = 4  # up to this side the tree-width is computed on the spot; beyond it, it is a theorem
 SIDES = [*range(2, 100), *(10**k for k in range(2, 13))]

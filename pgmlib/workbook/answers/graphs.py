@@ -8,8 +8,8 @@ from typing import Any
 import networkx as nx
 
 from pgmlib import NodeSet
-from pgmlib.workbook.reading.notation import Unreadable, quoted
-from pgmlib.workbook.reading.words import REASONS
+from pgmlib.workbook.answers.notation import Unreadable, quoted
+from pgmlib.workbook.answers.words import REASONS
 
 Chain = list[str]  # groups of letters that are joined by dashes
 MAX_PAIR_NODES = 12
