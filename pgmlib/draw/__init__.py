@@ -1,7 +1,9 @@
-"""Figures, tables and live widgets. matplotlib is loaded only when a picture is shown."""
+"""Figures, tables and live widgets. matplotlib is loaded only when a picture is made."""
 
 from pgmlib.draw.diagram import network
-from pgmlib.draw.inference import factor_graph, fit, trellis
+from pgmlib.draw.hmms import fit, trellis
+from pgmlib.draw.listings import source
+from pgmlib.draw.messages import factor_graph
 from pgmlib.draw.picture import Picture, chart, together
 from pgmlib.draw.structure import clusters, elimination, elimination_step, matrix, precision, trail, trails
 from pgmlib.draw.tables import agreement, table
@@ -30,6 +32,7 @@ __all__ = [
     "matrix",
     "network",
     "precision",
+    "source",
     "table",
     "together",
     "trail",

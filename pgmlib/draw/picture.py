@@ -2,6 +2,8 @@
 
 import io
 import math
+import re
+import textwrap
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -22,8 +24,9 @@ STYLE: Any = {
     "axes.prop_cycle": f"cycler('color', {list(CYCLE)})",
     "svg.hashsalt": "pgmlib",
 }
-DPI = 100
-MAX_INCHES = 30
+DPI, SHARPNESS = 100, 2  # screen pixels to the inch, and pixels of a PNG to each of those
+MAX_PIXELS = 6000
+PAGE = 8.013  # inches: about the widest picture that is still easy to read in a window of 900 pixels
 
 
 class Panel(NamedTuple):
@@ -36,10 +39,16 @@ class Panel(NamedTuple):
 
 
 class Picture:
-    """Shows itself in a notebook. `.figure` is the matplotlib figure, and `.save(path)` writes a file."""
+    """Shows itself in a notebook. `.figure` is the matplotlib figure, and `.save(path)` writes a file.
 
-    def __init__(self, caption: str, panels: Sequence[Panel], columns: int | None = None) -> None:
-        self.caption, self.panels, self.columns = caption, tuple(panels), columns or len(panels)
+    The `footnote` is printed under the panels, and says what the picture leaves out.
+    """
+
+    def __init__(
+        self, caption: str, panels: Sequence[Panel], columns: int | None = None, footnote: str = ""
+    ) -> None:
+        self.caption, self.panels, self.footnote = caption, tuple(panels), footnote
+        self.columns = columns or _columns(self.panels)
 
     @cached_property
     def figure(self) -> Any:
@@ -47,12 +56,13 @@ class Picture:
         from matplotlib.figure import Figure
 
         rows = [self.panels[i : i + self.columns] for i in range(0, len(self.panels), self.columns)]
-        widths = [max(p.width for p in self.panels[i :: self.columns]) for i in range(len(rows[0]))]
+        widths = _widths(self.panels, self.columns)
         heights = [max(p.height for p in row) for row in rows]
         width, height = sum(widths), sum(heights)
-        shrink = min(1, MAX_INCHES / max(width, height))
         with style.context(["default", STYLE]):
-            figure = Figure(figsize=(width * shrink, height * shrink), dpi=DPI)
+            figure = Figure(
+                figsize=(width, height), dpi=min(DPI, MAX_PIXELS / SHARPNESS / max(width, height))
+            )
             for r, row in enumerate(rows):
                 for c, panel in enumerate(row):
                     x = sum(widths[:c]) + (widths[c] - panel.width) / 2
@@ -62,28 +72,82 @@ class Picture:
                         [x + left, y + bottom, panel.width - left - right, panel.height - bottom - top]
                     )
                     panel.paint(figure.add_axes(tuple(box / [width, height, width, height])))
+            if self.footnote:
+                lines = textwrap.fill(self.footnote, max(45, int(14 * width)))
+                figure.text(0.5, 0, lines, ha="center", va="top", size=9, style="italic", color=INK)
         return figure
 
     def save(self, target: str | Path | io.BytesIO, format: str | None = None) -> None:
         """Write the picture; a path's ending sets the format."""
+        format = (format or Path(str(target)).suffix[1:] or "png").lower()
+        if format == "svg":
+            drawn = self._drawn(format, metadata={"Date": None, "Creator": None, "Description": repr(self)})
+            content = _compact_svg(drawn.decode()).encode()
+        else:
+            content = (
+                _compact_png(self._drawn(format), repr(self)) if format == "png" else self._drawn(format)
+            )
+        if isinstance(target, str | Path):
+            Path(target if Path(target).suffix else f"{target}.{format}").write_bytes(content)
+        else:
+            target.write(content)
+
+    def _drawn(self, format: str, **options: Any) -> bytes:
         from matplotlib import style
 
-        is_svg = format == "svg" or str(target).endswith(".svg")
+        buffer, dpi = io.BytesIO(), SHARPNESS * self.figure.dpi
         with style.context(["default", STYLE]):
-            metadata = {"Date": None, "Creator": None, "Description": repr(self)} if is_svg else None
             self.figure.savefig(
-                target, format=format, bbox_inches="tight", pad_inches=0.06, metadata=metadata
+                buffer, format=format, dpi=dpi, bbox_inches="tight", pad_inches=0.06, **options
             )
+        return buffer.getvalue()
 
-    def _repr_png_(self) -> tuple[bytes, dict[str, str]]:
+    def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
         buffer = io.BytesIO()
         self.save(buffer, "png")
-        return buffer.getvalue(), {"alt": self.caption}
+        return buffer.getvalue(), png_metadata(
+            buffer.getvalue(), f"{self.caption}. {self.footnote}".strip(". ")
+        )
 
     def __repr__(self) -> str:
         """The caption, and a checksum of what is drawn. Comparing this text compares the picture."""
-        content = repr([item for axes in self.figure.axes for item in _content(axes)])
+        content = repr([self.footnote, *(item for axes in self.figure.axes for item in _content(axes))])
         return f"[{self.caption} #{zlib.crc32(content.encode()):08x}]"
+
+
+def _widths(panels: Sequence[Panel], columns: int) -> list[float]:
+    return [max(p.width for p in panels[i::columns]) for i in range(min(columns, len(panels)))]
+
+
+def _columns(panels: Sequence[Panel]) -> int:
+    """The number of columns that fills the fewest rows of a page, and fills them most evenly."""
+    fitting = [n for n in range(1, len(panels) + 1) if sum(_widths(panels, n)) < PAGE]
+    return min(fitting, key=lambda n: math.ceil(len(panels) / n), default=1)
+
+
+def png_metadata(png: bytes, description: str) -> dict[str, Any]:
+    """What a notebook stores beside a PNG: its description, and its width on the screen."""
+    return {"alt": description, "width": int.from_bytes(png[16:20]) // SHARPNESS}
+
+
+def _compact_png(png: bytes, description: str) -> bytes:
+    """A palette takes a third of the room of full colour."""
+    from PIL import Image, PngImagePlugin
+
+    buffer, notes = io.BytesIO(), PngImagePlugin.PngInfo()
+    notes.add_itxt("Description", description)
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(buffer, "png", pnginfo=notes)
+    return buffer.getvalue()
+
+
+def _compact_svg(svg: str) -> str:
+    """matplotlib gives each point of a path a line of its own, and six decimals."""
+
+    def compact(path: re.Match[str]) -> str:
+        return " " + " ".join(re.sub(r"(\.\d\d)\d+", r"\1", path[0]).split())
+
+    return re.sub(r"\n +", "\n", re.sub(r' d="[^"]*"', compact, svg))
 
 
 def _content(axes: Any) -> Iterator[Any]:
@@ -108,6 +172,7 @@ def _content(axes: Any) -> Iterator[Any]:
             points(patch.get_patch_transform().transform(patch.get_path().vertices)),
             to_hex(patch.get_facecolor()),
             to_hex(patch.get_edgecolor()),
+            patch.get_linestyle(),
         )
     for collection in axes.collections:
         yield points(collection.get_offsets()), [to_hex(colour) for colour in collection.get_facecolor()]
@@ -123,10 +188,14 @@ def _rounded(values: Any) -> Any:
     return exponent, np.floor(values * 10.0 ** (3 - exponent) + 1 / math.pi).astype(int).tolist()
 
 
-def together(*pictures: Picture, columns: int | None = None, caption: str | None = None) -> Picture:
-    """Diagrams side by side, in one row or in rows of `columns`."""
+def together(
+    *pictures: Picture, columns: int | None = None, caption: str | None = None, footnote: str = ""
+) -> Picture:
+    """Diagrams side by side, in rows of `columns`, or of as many as fit the page."""
     panels = [panel for picture in pictures for panel in picture.panels]
-    return Picture(caption or "; ".join(picture.caption for picture in pictures), panels, columns)
+    footnotes = dict.fromkeys([*(picture.footnote for picture in pictures), footnote])
+    caption = caption or "; ".join(picture.caption for picture in pictures)
+    return Picture(caption, panels, columns, " ".join(filter(None, footnotes)))
 
 
 def chart(

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from typing import Any
 
 import networkx as nx
@@ -17,7 +17,7 @@ from pgmlib.draw.picture import BLUE, INK, Panel, Picture, together
 from pgmlib.graphs.nodes import Node, disjoint_sets
 from pgmlib.graphs.structure import undirected
 
-MAX_TRAILS = 6
+MAX_TRAILS, MAX_COUNTED = 6, 50
 
 
 def trail(G: nx.DiGraph, nodes: Sequence[Node], given: Any = ()) -> Picture:
@@ -25,21 +25,21 @@ def trail(G: nx.DiGraph, nodes: Sequence[Node], given: Any = ()) -> Picture:
     steps, (observed,) = junctions(G, nodes, given), disjoint_sets(G, given=given)
     notes = {}
     for step in steps:
-        opener = (
-            f"\nby {name_of(step.witness)}" if step.open and step.witness not in (None, step.node) else ""
+        opener = f" by {name_of(step.witness)}" if step.open and step.witness not in (None, step.node) else ""
+        notes[step.node] = (
+            f"{step.kind}:\n{'opened' if opener else 'open' if step.open else 'blocks'}{opener}"
         )
-        notes[step.node] = f"{step.kind}: {'open' if step.open else 'blocks'}{opener}"
     verdict = "active" if all(step.open for step in steps) else "blocked"
     condition = f" given {', '.join(map(name_of, observed))}" if observed else ""
     return network(
         G,
         textwrap.fill(f"{'-'.join(map(name_of, nodes))} is {verdict}{condition}", 40),
+        pos=layout(G),
         observed=observed,
         marked=[nodes[0], nodes[-1]],
         flagged=[step.node for step in steps if not step.open],
         marked_edges=pairwise(nodes),
         notes=notes,
-        unit=1.1,
     )
 
 
@@ -48,10 +48,15 @@ def trails(G: nx.DiGraph, x: Node, y: Node, given: Any = ()) -> Picture:
     active, plain = active_trail(G, [x], [y], given), nx.Graph(G)
     if not nx.has_path(plain, x, y):
         return network(G, "no trail joins them", observed=disjoint_sets(G, given=given)[0], marked=[x, y])
-    found = [tuple(path) for _, path in zip(range(MAX_TRAILS), nx.shortest_simple_paths(plain, x, y))]
-    if active and active not in found:
-        found[-1] = active
-    return together(*(trail(G, nodes, given) for nodes in found), columns=min(len(found), 2))
+    found = [tuple(path) for path in islice(nx.shortest_simple_paths(plain, x, y), MAX_COUNTED + 1)]
+    drawn, footnote = found[:MAX_TRAILS], ""
+    if active and active not in drawn:
+        drawn[-1] = active
+    if len(found) > MAX_TRAILS:
+        count = f"more than {MAX_COUNTED}" if len(found) > MAX_COUNTED else f"the {len(found)}"
+        rest = "One active trail is enough to decide." if active else "The others are all blocked too."
+        footnote = f"Only {MAX_TRAILS} of {count} trails are shown. {rest}"
+    return together(*(trail(G, nodes, given) for nodes in drawn), footnote=footnote)
 
 
 def elimination_step(G: nx.Graph, order: Iterable[Node], unit: float = 0.8) -> Picture:
@@ -77,19 +82,18 @@ def elimination_step(G: nx.Graph, order: Iterable[Node], unit: float = 0.8) -> P
     )
 
 
-def elimination(G: nx.Graph, order: Iterable[Node], columns: int = 3) -> Picture:
-    """An elimination, one panel a step."""
+def elimination(G: nx.Graph, order: Iterable[Node], columns: int | None = None) -> Picture:
+    """An elimination, one panel a step, in rows of `columns` or of as many as fit the page."""
     trace = eliminate(G, order)
     steps = [elimination_step(G, trace.order[: i + 1]) for i in range(max(len(trace.order), 1))]
     caption = f"eliminating {', '.join(map(name_of, trace.order))}: width {trace.width}"
-    return together(*steps, columns=min(columns, len(steps)), caption=caption)
+    return together(*steps, columns=columns, caption=caption)
 
 
 def clusters(U: nx.Graph, title: str = "", **marks: Any) -> Picture:
     """A cluster graph or a junction tree, each edge labelled with its sepset. `marks` go to `network`."""
     sepsets = {(a, b): name_of(frozenset(a) & frozenset(b)) for a, b in U.edges}
-    longest = max(len(name_of(cluster)) for cluster in U)
-    return network(U, title, edge_labels=sepsets, **{"unit": 0.7 + 0.14 * longest, **marks})
+    return network(U, title, **{"edge_labels": sepsets, "unit": 1.1, **marks})
 
 
 def matrix(values: ArrayLike, names: Sequence[Node] | None = None, title: str = "") -> Picture:
@@ -148,5 +152,4 @@ def precision(Theta: ArrayLike, i: int = 0, j: int = 1, names: Sequence[Node] | 
         Picture("residuals", [Panel(scatter, 3.2, 2.6, True)]),
         matrix(Sigma / np.outer(scale, scale), names, "correlations"),
         matrix(R, names, "partial correlations"),
-        columns=2,
     )

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from pgmlib import HMM, Factor, baum_welch, d_separated, eliminate, max_sum, sum_product
 from pgmlib.checks import finite
-from pgmlib.draw import inference, structure
+from pgmlib.draw import hmms, messages, structure
 from pgmlib.draw.diagram import name_of
 from pgmlib.draw.picture import Picture
 from pgmlib.graphs.nodes import Node
@@ -30,8 +30,10 @@ def _live(rows: list[list[Any]], watched: list[Any], view: Callable[[], tuple[st
     status, image = w.HTML(), w.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
 
     def show(sentence: str, picture: Picture | None = None) -> None:
-        if picture:
-            image.value = picture._repr_png_()[0]
+        png, metadata = picture._repr_png_() if picture else (b"", {"width": 0})
+        with image.hold_sync():
+            image.value, image.width = png, str(metadata["width"])
+        image.layout.display = None if picture else "none"
         status.value = f"<b>{html.escape(sentence)}</b>"
 
     def redraw(_: Any) -> None:
@@ -142,7 +144,7 @@ def explore_em(hmm: HMM, sequences: Iterable[Any], steps: int = 30) -> Any:
         sentence = (
             f"After {done} step{'s' * (done != 1)} the log-likelihood is {fit.log_likelihoods[-1]:.2f}."
         )
-        return sentence, inference.fit(fit.hmm, sequences, list(fit.log_likelihoods))
+        return sentence, hmms.fit(fit.hmm, sequences, list(fit.log_likelihoods))
 
     return _live([controls], controls[:1], view)
 
@@ -170,7 +172,7 @@ def explore_messages(
         if len(sent) == len(result.messages):
             sentence += " Result: " + repr(result).replace("\n", "; ")
         observed = list(evidence or {})
-        return sentence, inference.factor_graph(
+        return sentence, messages.factor_graph(
             factors, messages=result.messages, shown=len(sent), observed=observed, pos=pos
         )
 

@@ -1,8 +1,13 @@
 """Showing the written texts in a notebook."""
 
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
+from zlib import crc32
 
-from pgmlib.draw import Picture
+from pgmlib.draw.picture import Picture, png_metadata
 from pgmlib.workbook.texts import FIGURE, SOLUTIONS, question, sections, unlinked
 
 
@@ -19,21 +24,37 @@ class Text:
         from IPython.display import display
 
         for part in self.parts:
-            for shown in _bundles(part) if isinstance(part, str) else [part]:
-                display(shown, raw=isinstance(shown, dict))
+            if isinstance(part, str):
+                for data, metadata in _outputs(part):
+                    display(data, metadata=metadata, raw=True)
+            else:
+                display(part)
 
 
-def _bundles(markdown: str) -> list[Any]:
-    """Figures are put into the output itself, so that it shows from any folder."""
-    pieces = FIGURE.split(unlinked(markdown))
-    bundles = []
+def _outputs(markdown: str) -> Iterator[tuple[dict[str, str], dict[str, Any]]]:
+    """The data and the metadata of each piece of text and each figure.
+
+    A figure is put into the output itself, so that it shows from any folder. It is the PNG beside the SVG that
+    the text names, because JupyterLab hides SVG until a notebook is trusted. nbval does not compare PNGs, so
+    the plain text carries a checksum.
+    """
+    pieces = FIGURE.split(_relinked(markdown))
     for i in range(0, len(pieces), 3):
         if pieces[i].strip():
-            bundles.append({"text/markdown": pieces[i].strip(), "text/plain": "[written text]"})
+            yield {"text/markdown": pieces[i].strip(), "text/plain": "[written text]"}, {}
         if i + 2 < len(pieces):
-            svg = (SOLUTIONS / "figures" / pieces[i + 2]).read_text(encoding="utf-8")
-            bundles.append({"image/svg+xml": svg[svg.index("<svg") :], "text/plain": f"[{pieces[i + 1]}]"})
-    return bundles
+            description, path = pieces[i + 1], SOLUTIONS / "figures" / pieces[i + 2]
+            png = path.with_suffix(".png").read_bytes()
+            data = {"image/png": b64encode(png).decode(), "text/plain": f"[{description} #{crc32(png):08x}]"}
+            yield data, {"image/png": png_metadata(png, description)}
+
+
+def _relinked(markdown: str) -> str:
+    """Links to the errata and the hand-in, as seen from the notebook: in a clone, in `worked/`, or beside it."""
+    for folder in "../solutions/", "./", "worked/":
+        if Path(folder, "errata.md").is_file():
+            return unlinked(re.sub(r"\]\((?=errata\.md|baum_welch\.py)", f"]({folder}", markdown))
+    return unlinked(markdown)
 
 
 def primer(section: int) -> Text:

@@ -1,10 +1,11 @@
 """Redraw `solutions/figures/`: `python -m tools.figures [MODULE...]`."""
 
 import sys
-from importlib import import_module
 
 from pgmlib.workbook.texts import SOLUTIONS
+from tools.figures import FORMATS, figures
 
-for module in sys.argv[1:] or ("graphs", "chains"):
-    for name, figure in import_module(f"tools.figures.{module}").FIGURES.items():
-        figure().save(SOLUTIONS / "figures" / f"{name}.svg")
+for name, figure in figures(sys.argv[1:]).items():
+    picture = figure()
+    for format in FORMATS:
+        picture.save(SOLUTIONS / "figures" / f"{name}.{format}")

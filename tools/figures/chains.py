@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise, product
+from itertools import pairwise
+from typing import Literal
 
 import networkx as nx
 import numpy as np
@@ -27,9 +28,7 @@ def hmm() -> Picture:
     places: dict[Node, tuple[float, float]] = {"gap": (2, 0)}
     places |= {f"{letter}{t}": (x, -row) for t, x in times.items() for row, letter in enumerate("zx")}
     labels: dict[Node, str] = {v: rf"$\mathbf{{{v[0]}}}_{v[1]}$" for v in G} | {"gap": "⋯"}
-    picture = draw.network(G, pos=places, labels=labels, observed=["x1", "x2", "xT"])
-    picture.figure.axes[0].patches[-len(G) + list(G).index("gap")].set_edgecolor("none")  # dots, not a node
-    return picture
+    return draw.network(G, pos=places, labels=labels, observed=["x1", "x2", "xT"], bare=["gap"])
 
 
 def clique_chain() -> Picture:
@@ -117,28 +116,9 @@ def ice_cream() -> Picture:
     )
 
 
-def short_trellis(number: str) -> Picture:
-    return draw.trellis(models.ICE_CREAM, models.symbols(models.DIARIES[number]), models.WEATHER, "123")
-
-
-def long_trellis(number: str) -> Picture:
-    """Back-pointers without the weights, which are in the solution's table and would not fit a page."""
-    diary = models.DIARIES[number]
-    x, G = models.symbols(diary), nx.DiGraph()
-    G.add_nodes_from(product(range(len(x)), range(2)))
-    for t, state in product(range(1, len(x)), range(2)):
-        so_far = [f.exact() for f in pgm.hmm_factors(models.ICE_CREAM, x[: t + 1])]
-        G.add_edge((t, state), (t - 1, pgm.max_sum(so_far, {f"z{t + 1}": state}).assignment[f"z{t}"]))
-    path = list(enumerate(pgm.viterbi(models.ICE_CREAM, x).path.tolist()))
-    return draw.network(
-        G,
-        pos={(t, state): (t, -state) for t, state in G},
-        labels={(t, state): models.WEATHER[state].center(4) for t, state in G},
-        notes={(t, 0): f"day {t + 1}\neats {eaten}" for t, eaten in enumerate(diary)},
-        marked=path,
-        marked_edges=pairwise(path),
-        unit=0.78,
-    )
+def trellis(number: str, show: Literal["weights", "pointers"]) -> Picture:
+    x = models.symbols(models.DIARIES[number])
+    return draw.trellis(models.ICE_CREAM, x, models.WEATHER, "123", show=show)
 
 
 FIGURES: dict[str, Callable[[], Picture]] = {
@@ -149,7 +129,7 @@ FIGURES: dict[str, Callable[[], Picture]] = {
     "conversions": conversions,
     "factor_graph": factor_graph,
     "ice_cream": ice_cream,
-    "trellis_5_5": partial(short_trellis, "5.5"),
-    "trellis_5_7": partial(long_trellis, "5.7"),
-    "trellis_5_8": partial(long_trellis, "5.8"),
+    "trellis_5_5": partial(trellis, "5.5", "weights"),
+    "trellis_5_7": partial(trellis, "5.7", "pointers"),
+    "trellis_5_8": partial(trellis, "5.8", "pointers"),
 }
