@@ -4,8 +4,8 @@ from pgmlib.workbook.display import primer, problem, solution
 from pgmlib.workbook.exercises import practice
 from pgmlib.workbook.key import confirm
 from pgmlib.workbook.models import nile
-from pgmlib.workbook.program.judging import tiny_case
-from pgmlib.workbook.session import check, hint
+from pgmlib.workbook.handin.program.judging import run_tiny_case, tiny_case
+from pgmlib.workbook.session import check, hint, progress
 from pgmlib.workbook.texts import hand_in
 
 __all__ = [
@@ -17,6 +17,8 @@ __all__ = [
     "practice",
     "primer",
     "problem",
+    "progress",
+    "run_tiny_case",
     "solution",
     "tiny_case",
 ]

@@ -9,7 +9,7 @@ from pgmlib.workbook import models
 from pgmlib.workbook.answers import formulas, graphs, numbers, words
 from pgmlib.workbook.answers.kind import Kind
 from pgmlib.workbook.answers.notation import Unreadable, plain, uncommented
-from pgmlib.workbook.program import judging
+from pgmlib.workbook.handin.program import judging
 from pgmlib.workbook.task import Judgement, Result, Task
 from pgmlib.workbook.texts import Question, question, questions
 from pgmlib.workbook.topics import bounds, cliques, junction, proofs, statements, values

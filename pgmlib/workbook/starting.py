@@ -1,6 +1,9 @@
 """`pgmlib start`: a student's own folder."""
 
 import ast
+import os
+import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,80 +12,95 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.exercises import KINDS
-from pgmlib.workbook.sheets import blank_sheet
-from pgmlib.workbook.texts import FIGURE, ROOT, SOLUTIONS, Question, sections, unlinked
+from pgmlib.workbook.handin.sheets import blank_sheet
+from pgmlib.workbook.handin.writing import write_whole
+from pgmlib.workbook.task import Task
+from pgmlib.workbook.texts import FIGURE, ROOT, SOLUTIONS, sections, unlinked
 
 WELCOME = """# Homework 1, and belief propagation
 
 The questions come from CMU 10-708 (Spring 2020) and from Zhenke Wu's BIOSTAT 830 (Michigan, 2016).
 
 Run the cell below first. Then type each answer between the quotes of its `check`, and press Shift+Enter.
-A wrong answer is told why. `hint("1.3")` gives one more hint each time, and only `solution("1.3")` shows
-the solution. To hand in, copy your answers to `answers.txt`. The solved notebooks are in `worked/`."""
+Between triple quotes you can write many lines, with LaTeX and quotation marks in them.
+A wrong answer is told why, and `hint("1.3")` gives one more hint each time.{solutions}
+
+This notebook is your hand-in, together with `baum_welch.py`. Save it, and `progress()` shows your total.
+In a terminal in this folder, this command gives the same marks: `{command}`"""
+SOLUTIONS_ARE = ' Only `solution("1.3")` shows the solution. The solved notebooks are in `worked/`.'
+
+PROGRESS = """# Your progress
+
+Save the notebook first (Ctrl+S, or Cmd+S on a Mac), because this cell marks what is saved."""
 
 PRACTICE = f"""# Practice
 
 Each seed gives a new problem. The kinds are {", ".join(f'`"{kind}"`' for kind in KINDS)}.
-Change the kind or the seed, and run the cell. When you are stuck, try `exercise.hint()` or `exercise.solution()`."""
+Change the kind or the seed, and run the cell. When you are stuck, try `exercise.hint()`."""
 
 
-def start(folder: Path) -> tuple[list[str], list[str]]:
+def start(folder: Path, with_solutions: bool = True) -> tuple[list[str], list[str]]:
     """Write the files that are missing. Return their names, and those of the files that were left alone."""
     written, kept = [], []
-    for name, content in _files():
+    for name, content in _files(with_solutions):
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with path.open("xb") as file:
-                file.write(content)
-            written.append(name)
-        except FileExistsError:
+        if os.path.lexists(path):
             kept.append(name)
+        else:
+            write_whole(path, content)
+            written.append(name)
     return written, kept
 
 
-def _files() -> Iterator[tuple[str, bytes]]:
-    notebook = _homework()
+def _files(with_solutions: bool) -> Iterator[tuple[str, bytes]]:
+    # A starter for a class goes to other machines, where a path of this one means nothing.
+    is_found = shutil.which("pgmlib") or not with_solutions
+    command = "pgmlib check" if is_found else f'"{sys.executable}" -m pgmlib check'
+    notebook = _homework(with_solutions, command)
     yield "homework.ipynb", nbformat.writes(notebook).encode()
-    yield "answers.txt", blank_sheet().encode()
+    yield "answers.txt", blank_sheet(command).encode()
     yield "baum_welch.py", _starter().encode()
     for name in sorted({name for cell in notebook.cells for _, name in FIGURE.findall(cell.source)}):
         yield f"figures/{name}", (SOLUTIONS / "figures" / name).read_bytes()
-    for path in sorted((ROOT / "notebooks").glob("*.ipynb")):
-        yield f"worked/{path.name}", path.read_bytes()
-    for name in "errata.md", "baum_welch.py":
-        yield f"worked/{name}", (SOLUTIONS / name).read_bytes()
+    if with_solutions:
+        for path in [*sorted((ROOT / "notebooks").glob("*.ipynb")), SOLUTIONS / "errata.md", SOLUTIONS / "baum_welch.py"]:
+            yield f"worked/{path.name}", path.read_bytes()
 
 
-def _homework() -> nbformat.NotebookNode:
+def _homework(with_solutions: bool, command: str) -> nbformat.NotebookNode:
     cells = [
-        new_markdown_cell(WELCOME),
-        new_code_cell("from pgmlib.workbook import check, hint, practice, solution"),
+        new_markdown_cell(WELCOME.format(solutions=SOLUTIONS_ARE * with_solutions, command=command)),
+        new_code_cell("from pgmlib.workbook import check, hint, practice, progress" + ", solution" * with_solutions),
     ]
     for section in sections():
-        cells.append(new_markdown_cell(f"# {section.title}\n\n## Primer\n\n{section.primer}"))
+        cells.append(new_markdown_cell(f"# {section.title}\n\n## Primer\n\n{unlinked(section.primer)}"))
         for q in section.questions:
-            cells += [new_markdown_cell(q.setting)] if q.setting else []
+            cells += [new_markdown_cell(unlinked(q.setting))] if q.setting else []
             cells += [
                 new_markdown_cell(f"## {q.number} {q.title}\n\n{unlinked(q.problem)}"),
-                new_code_cell(_check(q)),
+                new_code_cell(_check(TASKS[q.number])),
             ]
-    cells.append(new_markdown_cell(PRACTICE))
     cells += [
+        new_markdown_cell(PROGRESS),
+        new_code_cell("progress()"),
+        new_markdown_cell(PRACTICE + " `exercise.solution()` shows the solution." * with_solutions),
         new_code_cell('exercise = practice("d-separation", seed=1)\nexercise'),
         new_code_cell('exercise.check("")'),
     ]
     for i, cell in enumerate(cells):
-        cell.id = f"cell-{i}"
+        cell.id = f"cell-{i}"  # by which the student's own cells are told from these
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
 
-def _check(q: Question) -> str:
-    kind = TASKS[q.number].kind
-    if kind.file:
-        return '# Fill in baum_welch.py, which is beside this notebook, and save it.\ncheck("4.5", "baum_welch.py")'
-    return f'# Form: {kind.example}\ncheck("{q.number}", r"")'
+def _check(task: Task) -> str:
+    if file := task.kind.file:
+        return f'# Fill in {file}, which is beside this notebook, and save it.\ncheck("{task.name}", "{file}")'
+    if task.kind.is_prose:  # with nothing above it, a line of the proof has the number of its line in the cell
+        return f'check("{task.name}", r"""\n\n""")'
+    quotes = '"""\n\n"""' if task.by_hand else '""'
+    return f'# Form: {task.kind.example}\ncheck("{task.name}", r{quotes})'
 
 
 def _starter() -> str:

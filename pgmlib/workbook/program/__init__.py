@@ -1,1 +1,0 @@
-"""Question 4.5: testing a student's `baum_welch.py`. This runs the student's code, and is no sandbox."""
