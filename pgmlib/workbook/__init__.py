@@ -2,9 +2,9 @@
 
 from pgmlib.workbook.display import primer, problem, solution
 from pgmlib.workbook.exercises import practice
+from pgmlib.workbook.handin.program.judging import run_tiny_case, tiny_case
 from pgmlib.workbook.key import confirm
 from pgmlib.workbook.models import nile
-from pgmlib.workbook.handin.program.judging import run_tiny_case, tiny_case
 from pgmlib.workbook.session import check, hint, progress
 from pgmlib.workbook.texts import hand_in
 

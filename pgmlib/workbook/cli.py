@@ -50,7 +50,10 @@ def _check(options: argparse.Namespace) -> int:
         options.gradescope.parent.mkdir(parents=True, exist_ok=True)
         write_whole(options.gradescope, json.dumps(reports.gradescope(everything[0]), indent=1).encode())
     if options.json:
-        report: dict[str, object] = {"results": [result.as_json() for result in results], "totals": totals(results)}
+        report: dict[str, object] = {
+            "results": [result.as_json() for result in results],
+            "totals": totals(results),
+        }
         notes = [note for marks in everything for note in reports.remarks(marks)]
         print(json.dumps(report | ({"notes": notes} if notes else {}), indent=1))
     else:
@@ -66,10 +69,14 @@ def _show(everything: list[Marks]) -> None:
 
     console = Console()
     lines = [line for marks in everything for line in reports.report(marks)]
-    lines += [("heading", line) for line in reports.total_lines(r for marks in everything for r in marks.results)]
+    lines += [
+        ("heading", line) for line in reports.total_lines(r for marks in everything for r in marks.results)
+    ]
     for kind, line in lines:
         indent = "    " * (kind == "detail")
-        pieces = Text(line).wrap(console, console.width - len(indent)) if console.is_terminal else [Text(line)]
+        pieces = (
+            Text(line).wrap(console, console.width - len(indent)) if console.is_terminal else [Text(line)]
+        )
         for piece in pieces:
             console.print(Text(indent) + piece, style=STYLES.get(kind), soft_wrap=True)
 
@@ -113,11 +120,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.set_defaults(run=run)
     for command in start, book:
         command.add_argument("folder", type=Path, metavar="DIR")
-    start.add_argument("--no-solutions", action="store_true", help="leave out the solved notebooks, for a class")
+    start.add_argument(
+        "--no-solutions", action="store_true", help="leave out the solved notebooks, for a class"
+    )
     download = "a folder for each student, or a download from Canvas, Moodle or Gradescope; zipped or not"
     grade.add_argument("folder", type=Path, metavar="PATH", help=download)
     check.add_argument(
-        "paths", type=Path, nargs="*", metavar="PATH", help="a notebook, sheet, .tex, .py, .zip or folder (default: this folder)"
+        "paths",
+        type=Path,
+        nargs="*",
+        metavar="PATH",
+        help="a notebook, sheet, .tex, .py, .zip or folder (default: this folder)",
     )
     check.add_argument("--gradescope", type=Path, metavar="FILE", help="also write Gradescope's results.json")
     check.add_argument("--json", action="store_true", help="print the results as JSON")
@@ -128,7 +141,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     options = parser.parse_args(arguments)
     for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):  # Windows would write a file or a pipe in a code page that lacks ✓
+        if isinstance(
+            stream, io.TextIOWrapper
+        ):  # Windows would write a file or a pipe in a code page that lacks ✓
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     try:
         return options.run(options)

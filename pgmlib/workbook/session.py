@@ -16,7 +16,16 @@ from pgmlib.workbook.handin.marks import marked, settled
 from pgmlib.workbook.handin.program.judging import TIME_LIMIT
 from pgmlib.workbook.handin.reports import completed, remarks, total_lines
 from pgmlib.workbook.handin.submissions import read, submissions
-from pgmlib.workbook.task import CORRECT, INCORRECT, PARTIAL, SELF_ASSESS, SIGNS, UNANSWERED, UNREADABLE, Result
+from pgmlib.workbook.task import (
+    CORRECT,
+    INCORRECT,
+    PARTIAL,
+    SELF_ASSESS,
+    SIGNS,
+    UNANSWERED,
+    UNREADABLE,
+    Result,
+)
 from pgmlib.workbook.texts import ROOT, question, questions
 
 GROUPS = {
@@ -58,13 +67,17 @@ def _saved() -> list[tuple[str, tuple[float, str]]]:
     """The answers in the running notebook and in the starter's files, each with the time when it was saved."""
     running = Path(os.environ.get("JPY_SESSION_NAME", "")).name
     names = {"homework.ipynb", "answers.txt"}
-    if kind(running) == ".ipynb" and not (ROOT / "notebooks" / running).exists():  # a solved notebook is not work
+    if (
+        kind(running) == ".ipynb" and not (ROOT / "notebooks" / running).exists()
+    ):  # a solved notebook is not work
         names.add(running)
     answers, times = [], {}
     for name in sorted(names):
         with suppress(CannotRead, OSError):
             times[name] = Path(name).stat().st_mtime
-            answers += [answer._replace(file=name) for answer in read(name, contents(Path(name), LIMITS[kind(name)]))]
+            answers += [
+                answer._replace(file=name) for answer in read(name, contents(Path(name), LIMITS[kind(name)]))
+            ]
     chosen = [own.answer for own in settled(answers).values() if not own.answer.doubt]
     return [(answer.number, (times[answer.file], answer.text)) for answer in chosen]
 
@@ -101,10 +114,14 @@ def progress(path: str | Path = ".") -> Progress:
             lines.append(f"{SIGNS[status]} {words}: {', '.join(numbers)}")
     if faulty := [number for number, result in results.items() if result.status == CORRECT and result.slip]:
         lines.append(f"The verdict is right, but the reason has a fault: {', '.join(faulty)}")
-    lines += [f"{r.question}: {r.message.splitlines()[0]}" for r in results.values() if r.status == UNREADABLE]
+    lines += [
+        f"{r.question}: {r.message.splitlines()[0]}" for r in results.values() if r.status == UNREADABLE
+    ]
     lines += remarks(marks)
     saved = {(answer.number, answer.text) for answer in submission.answers}
     checked = [(n, text) for n, (_, text) in _answers.items() if n in questions() and not TASKS[n].kind.file]
     if unsaved := [n for n, text in checked if (n, text) not in saved and not TASKS[n].kind.is_blank(text)]:
-        lines.append(f"What you last checked for {listing(unsaved)} is not in the saved work. Save, and run this again.")
+        lines.append(
+            f"What you last checked for {listing(unsaved)} is not in the saved work. Save, and run this again."
+        )
     return Progress(results, totals(results.values()), lines)

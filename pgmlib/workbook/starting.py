@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -64,14 +65,25 @@ def _files(with_solutions: bool) -> Iterator[tuple[str, bytes]]:
     for name in sorted({name for cell in notebook.cells for _, name in FIGURE.findall(cell.source)}):
         yield f"figures/{name}", (SOLUTIONS / "figures" / name).read_bytes()
     if with_solutions:
-        for path in [*sorted((ROOT / "notebooks").glob("*.ipynb")), SOLUTIONS / "errata.md", SOLUTIONS / "baum_welch.py"]:
-            yield f"worked/{path.name}", path.read_bytes()
+        for path in [
+            *sorted((ROOT / "notebooks").glob("*.ipynb")),
+            SOLUTIONS / "errata.md",
+            SOLUTIONS / "baum_welch.py",
+        ]:
+            yield f"worked/{path.name}", _relinked(path.read_text(encoding="utf-8")).encode()
+
+
+def _relinked(text: str) -> str:
+    """In `worked/`, the errata and the finished program lie beside the notebooks, and there is no book."""
+    return re.sub(r"\[([^][]+)\]\(\.\./book/[^)]*\)", r"\1", text.replace("](../solutions/", "](./"))
 
 
 def _homework(with_solutions: bool, command: str) -> nbformat.NotebookNode:
     cells = [
         new_markdown_cell(WELCOME.format(solutions=SOLUTIONS_ARE * with_solutions, command=command)),
-        new_code_cell("from pgmlib.workbook import check, hint, practice, progress" + ", solution" * with_solutions),
+        new_code_cell(
+            "from pgmlib.workbook import check, hint, practice, progress" + ", solution" * with_solutions
+        ),
     ]
     for section in sections():
         cells.append(new_markdown_cell(f"# {section.title}\n\n## Primer\n\n{unlinked(section.primer)}"))
@@ -96,8 +108,12 @@ def _homework(with_solutions: bool, command: str) -> nbformat.NotebookNode:
 
 def _check(task: Task) -> str:
     if file := task.kind.file:
-        return f'# Fill in {file}, which is beside this notebook, and save it.\ncheck("{task.name}", "{file}")'
-    if task.kind.is_prose:  # with nothing above it, a line of the proof has the number of its line in the cell
+        return (
+            f'# Fill in {file}, which is beside this notebook, and save it.\ncheck("{task.name}", "{file}")'
+        )
+    if (
+        task.kind.is_prose
+    ):  # with nothing above it, a line of the proof has the number of its line in the cell
         return f'check("{task.name}", r"""\n\n""")'
     quotes = '"""\n\n"""' if task.by_hand else '""'
     return f'# Form: {task.kind.example}\ncheck("{task.name}", r{quotes})'

@@ -3,13 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import yaml
 
-from pgmlib.workbook.handin.files import CLUTTER, LIMITS, MAX_FILES, CannotRead, File, contents, in_folder, in_zip, kind
+from pgmlib.workbook.handin.files import (
+    CLUTTER,
+    LIMITS,
+    MAX_FILES,
+    CannotRead,
+    File,
+    contents,
+    in_folder,
+    in_zip,
+    kind,
+)
 
 MAX_CLASS_FILES, MAX_CLASS_BYTES = 200_000, 10**10
 METADATA, MAX_METADATA = "submission_metadata.yml", 5 * 10**7
@@ -58,7 +69,9 @@ def download(path: Path, ours: Collection[Path]) -> Download:
         students, loose = _students(tree)
     except CannotRead as cause:
         raise CannotRead(f"{path}: {cause}") from None
-    if not students or (_has_work(loose) and not any(_has_work(str(f.name) for f in s.files) for s in students)):
+    if not students or (
+        _has_work(loose) and not any(_has_work(str(f.name) for f in s.files) for s in students)
+    ):
         raise CannotRead(
             f"{path}: holds no students. Give each one a folder or a zip, or name a platform's download. "
             "For one student's work, use pgmlib check."
@@ -74,7 +87,8 @@ def _archive(path: Path) -> list[File]:
     return in_zip(path, MAX_CLASS_FILES, MAX_CLASS_BYTES)
 
 
-class _OnDisk(NamedTuple):
+@dataclass
+class _OnDisk:
     """Loads a loose file, and remembers where it is, so that a class's zip need not be read into memory."""
 
     path: Path
@@ -151,7 +165,11 @@ def _students(tree: Tree) -> tuple[list[Student], list[str]]:
     for name, entry in tree.items():
         moodle, canvas = _MOODLE.fullmatch(name), _CANVAS.fullmatch(name)
         if moodle:
-            files = entry if isinstance(entry, list) else [File(PurePosixPath(moodle["file"] or name), entry.load)]
+            files = (
+                entry
+                if isinstance(entry, list)
+                else [File(PurePosixPath(moodle["file"] or name), entry.load)]
+            )
             add(Person(moodle["name"], moodle["id"]), files)
         elif isinstance(entry, list) and submitters.get(name):
             group = ", ".join(person.name for person in submitters[name])
@@ -170,7 +188,11 @@ def _students(tree: Tree) -> tuple[list[Student], list[str]]:
             students.append(Student(Person(name[: -len(".zip")]), [entry]))
         elif name != METADATA and not name.startswith("."):
             loose.append(name)
-    students += [Student(p, [], note=f"{name} is missing") for name in submitters.keys() - tree for p in submitters[name]]
+    students += [
+        Student(p, [], note=f"{name} is missing")
+        for name in submitters.keys() - tree
+        for p in submitters[name]
+    ]
     return students + list(known.values()), loose
 
 

@@ -61,10 +61,16 @@ def merged(table: Table, scripts: Mapping[str, Script]) -> Merged:
     rows: list[tuple[Key | None, Row]] = []
     for cells in table.rows:
         row = dict.fromkeys(header, "") | dict(zip(header, cells))
-        row |= {f"beyond {i}": cell for i, cell in enumerate(cells[len(header) :]) if "".join(cells[len(header) :])}
+        row |= {
+            f"beyond {i}": cell
+            for i, cell in enumerate(cells[len(header) :])
+            if "".join(cells[len(header) :])
+        }
         key = roll.key(row)
         if _is_filled(row) and not key:
-            notes[""].append(f"the row for {quoted(row['student'])}, {quoted(row['question'])} is kept but not counted: {roll.fault(row)}")
+            notes[""].append(
+                f"the row for {quoted(row['student'])}, {quoted(row['question'])} is not counted: {roll.fault(row)}"
+            )
         if key or _is_filled(row):
             rows.append((key, row))
 
@@ -72,7 +78,9 @@ def merged(table: Table, scripts: Mapping[str, Script]) -> Merged:
     for key, row in rows:
         if key and _is_filled(row):
             filled[key].append(row)
-    wanted = {(student, n): None for n in questions() for student in scripts if scripts[student].items[n].by_hand}
+    wanted = {
+        (student, n): None for n in questions() for student in scripts if scripts[student].items[n].by_hand
+    }
     rows += [(key, dict.fromkeys(header, "")) for key in wanted]
     kept, placed = [], set(filled)
     for key, row in rows:
@@ -100,7 +108,9 @@ class Roll:
         self.alike = defaultdict(list)
         for student in scripts:
             self.alike[self.loosely(student)].append(student)
-        self.versions = {script.version(student, n): student for student, script in scripts.items() for n in script.items}
+        self.versions = {
+            script.version(student, n): student for student, script in scripts.items() for n in script.items
+        }
 
     @staticmethod
     def loosely(name: str) -> str:
@@ -114,10 +124,16 @@ class Roll:
 
     def key(self, row: Row) -> Key | None:
         student, question = self.student(row), row["question"].strip().upper()
-        return (student, question[1:]) if student and question[:1] == "Q" and question[1:] in questions() else None
+        return (
+            (student, question[1:])
+            if student and question[:1] == "Q" and question[1:] in questions()
+            else None
+        )
 
     def fault(self, row: Row) -> str:
-        return "write the question as Q1.10 is written" if self.student(row) else "no one student has that name"
+        return (
+            "write the question as Q1.10 is written" if self.student(row) else "no one student has that name"
+        )
 
 
 def _version(row: Row) -> str:
@@ -125,7 +141,9 @@ def _version(row: Row) -> str:
 
 
 def _is_filled(row: Row) -> bool:
-    return any(cell.strip() for name, cell in row.items() if name not in ("student", "question", "answer", "out_of"))
+    return any(
+        cell.strip() for name, cell in row.items() if name not in ("student", "question", "answer", "out_of")
+    )
 
 
 def _refresh(row: Row, key: Key, script: Script, separator: str) -> None:
@@ -145,12 +163,19 @@ def _shown(item: Item, script: Script) -> list[str]:
     result = item.result
     words = result.answer.strip() or "(no answer was read)"
     found = [f"cut short here; the rest is in {result.file}"] * (len(words) > MAX_WORDS)
-    found += [f"false step in line {line}: {text[:200]} -- {why[:300]}" for line, text, why, _ in item.false_steps[:5]]
+    found += [
+        f"false step in line {line}: {text[:200]} -- {why[:300]}"
+        for line, text, why, _ in item.false_steps[:5]
+    ]
     if item.doubt:
         found.append(f"mark the whole question, because {item.doubt}")
     if result.status != UNANSWERED and TASKS[result.question].points:
         verb = "would give" if item.doubt else "gave"
-        gave = f"the machine {verb} {result.points:g} of {result.out_of:g}. " if result.out_of and result.status != UNREADABLE else ""
+        gave = (
+            f"the machine {verb} {result.points:g} of {result.out_of:g}. "
+            if result.out_of and result.status != UNREADABLE
+            else ""
+        )
         is_plain = result.points == result.out_of and not (item.doubt or result.slip)
         found.append(gave.rstrip(". ") if is_plain else gave + " ".join(result.remarks.split())[:1_000])
     found += [f"see also {some(script.others)}"] if script.others else []
@@ -161,7 +186,9 @@ def _hand_mark(rows: list[Row], item: Item) -> HandMark:
     comment = "\n".join(dict.fromkeys(row["comment"].strip() for row in rows if row["comment"].strip()))
     scored = [row for row in rows if row["points"].strip()]
     if any(name.startswith("beyond") for row in rows for name in row):
-        raise ValueError("its row has more cells than there are columns; put quotes round a cell that holds a comma")
+        raise ValueError(
+            "its row has more cells than there are columns; put quotes round a cell that holds a comma"
+        )
     if not scored:
         return HandMark(None, False, comment)
     if any(_CHANGED.match(row["answer"]) for row in scored):
@@ -173,5 +200,7 @@ def _hand_mark(rows: list[Row], item: Item) -> HandMark:
         part = f", or {item.by_hand:g} for your part of it" if 0 < item.by_hand < item.worth else ""
         raise ValueError(f"out_of must be {item.worth:g} for the whole question{part}")
     if points is None or not 0 <= points <= out_of:
-        raise ValueError(f"the points must be a number from 0 to {out_of:g}, and not {quoted(scored[0]['points'])}")
+        raise ValueError(
+            f"the points must be a number from 0 to {out_of:g}, and not {quoted(scored[0]['points'])}"
+        )
     return HandMark(points, out_of == item.worth, comment)

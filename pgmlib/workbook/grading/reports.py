@@ -59,7 +59,9 @@ class Graded(NamedTuple):
         return sum(mark.item.worth - mark.out_of for mark in self.part(True))
 
 
-def graded(student: Student, script: Script, hand: Mapping[tuple[str, str], HandMark], notes: list[str]) -> Graded:
+def graded(
+    student: Student, script: Script, hand: Mapping[tuple[str, str], HandMark], notes: list[str]
+) -> Graded:
     marks = {n: Mark(item, hand.get((student.person.label, n), NO_MARK)) for n, item in script.items.items()}
     return Graded(student, script, marks, [*filter(None, [student.note]), *notes, *script.notes])
 
@@ -95,7 +97,9 @@ def feedback(one: Graded) -> Iterator[str]:
     """For a student whose work has been marked: no advice on what to try next, and no rubric."""
     points, out_of = _sums(one.part(True))
     yield f"Feedback for {printable(one.student.person.label)}"
-    yield f"Homework: {points:g} of {out_of:g}" + (f" so far; {one.left:g} points are still to be marked." if one.left else ".")
+    yield f"Homework: {points:g} of {out_of:g}" + (
+        f" so far; {one.left:g} points are still to be marked." if one.left else "."
+    )
     if any(mark.item.result.status != UNANSWERED for mark in one.part(False)):
         yield "Lecture: {:g} of {:g}.".format(*_sums(one.part(False)))
     yield from one.script.problems
@@ -105,10 +109,18 @@ def feedback(one: Graded) -> Iterator[str]:
         details = list(_details(mark))
         if (is_optional and mark.hand == NO_MARK) or not (mark.item.worth or details):
             continue
-        score = f"{mark.points:g} of {mark.out_of:g}" if mark.out_of else "not marked yet" if mark.item.worth else "no points"
+        score = (
+            f"{mark.points:g} of {mark.out_of:g}"
+            if mark.out_of
+            else "not marked yet"
+            if mark.item.worth
+            else "no points"
+        )
         left = mark.item.worth - mark.out_of
         yield ""
-        yield f"{number} {q.title}: {score}" + f", with {left:g} still to be marked" * bool(left and mark.out_of)
+        yield f"{number} {q.title}: {score}" + f", with {left:g} still to be marked" * bool(
+            left and mark.out_of
+        )
         yield from (f"    {printable(line)}" for line in details)
 
 
@@ -119,8 +131,12 @@ def _details(mark: Mark) -> Iterator[str]:
         yield from ["No answer was found."] * bool(mark.is_checked and task.points)
     elif task.points and not is_overruled:
         yield from result.remarks.splitlines()
-    elif not mark.out_of or mark.points < mark.out_of:  # full marks from a person outweigh the machine's finding
-        yield from (f"Line {line} has a false step, {text}: {why}" for line, text, why, _ in mark.item.false_steps[:3])
+    elif (
+        not mark.out_of or mark.points < mark.out_of
+    ):  # full marks from a person outweigh the machine's finding
+        yield from (
+            f"Line {line} has a false step, {text}: {why}" for line, text, why, _ in mark.item.false_steps[:3]
+        )
     if mark.hand.points is not None and not mark.hand.is_whole:
         yield f"For {task.by_hand}: {mark.hand.points:g} of {task.hand_points:g}."
     if mark.hand.comment:
@@ -138,17 +154,25 @@ def summary(everyone: list[Graded]) -> Iterator[str]:
         for mark in marks:
             if mark.out_of:
                 groups.setdefault(mark.out_of, []).append(mark.points)
-        means = [f"mean {mean(own):.2f} of {out_of:g} ({len(own)} students)" for out_of, own in sorted(groups.items())]
+        means = [
+            f"mean {mean(own):.2f} of {out_of:g} ({len(own)} students)"
+            for out_of, own in sorted(groups.items())
+        ]
         results = [mark.item.result for mark in marks if mark.item.result.status != UNANSWERED]
         wrong = Counter(r.read_as for r in results if r.status in (PARTIAL, INCORRECT) and r.read_as)
         slips = Counter(
             slip
             for mark in marks
             if mark.item.result.status != UNANSWERED
-            for slip in sorted({slip for *_, slip in mark.item.false_steps if slip} or {mark.item.result.slip} - {""})
+            for slip in sorted(
+                {slip for *_, slip in mark.item.false_steps if slip} or {mark.item.result.slip} - {""}
+            )
         )
         if marks[0].item.worth or slips:
             yield ""
             yield f"{number} {q.title}: {'; '.join(means) or 'not marked yet'}"
             for what, counts in ("wrong answer", wrong), ("slip", slips):
-                yield from (f"    {what}, from {n}: {printable(name)[:150]}" for name, n in counts.most_common(COMMONEST))
+                yield from (
+                    f"    {what}, from {n}: {printable(name)[:150]}"
+                    for name, n in counts.most_common(COMMONEST)
+                )

@@ -88,12 +88,18 @@ def script(work: Work, seconds: float) -> Script:
 def _may_be_elsewhere(result: Result, work: Work, marks: Marks, strays: list[Result]) -> str:
     """Why a question that seems unanswered cannot be given 0."""
     if TASKS[result.question].kind.file:
-        places = [name for name, text in work.contents.items() if kind(name) != ".py" and DEFINES_A_STEP.search(text)]
+        places = [
+            name
+            for name, text in work.contents.items()
+            if kind(name) != ".py" and DEFINES_A_STEP.search(text)
+        ]
         if result.quantities or places:
             return f"the code seems to be in {some(places)}" if places else ""
         strays, places = [], list(marks.others)
     else:  # text outside a LaTeX box is not read
-        places = [name for name in [*marks.others, *marks.files] if name in marks.others or kind(name) == ".tex"]
+        places = [
+            name for name in [*marks.others, *marks.files] if name in marks.others or kind(name) == ".tex"
+        ]
         places = [name for name in places if kind(name) != ".py"]
     if marks.errors or strays:
         return "the answer may be in what could not be read"
@@ -103,7 +109,11 @@ def _may_be_elsewhere(result: Result, work: Work, marks: Marks, strays: list[Res
 def _absences(marks: Marks) -> list[str]:
     notes = []
     for is_program, name in (False, "answer sheet or notebook"), (True, "baum_welch.py"):
-        own = [r for r in marks.results if r.question in TASKS and bool(TASKS[r.question].kind.file) == is_program]
+        own = [
+            r
+            for r in marks.results
+            if r.question in TASKS and bool(TASKS[r.question].kind.file) == is_program
+        ]
         if not own:
             notes += [] if marks.errors else [f"no {name}"]
         elif all(result.status == UNANSWERED for result in own):

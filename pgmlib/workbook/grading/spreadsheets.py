@@ -21,7 +21,9 @@ class Table(NamedTuple):
         buffer = io.StringIO()
         csv.writer(buffer, delimiter=self.separator).writerows([self.header, *self.rows])
         # Excel reads a name such as Zoë rightly only after a byte-order mark.
-        return buffer.getvalue().encode("ascii" if buffer.getvalue().isascii() else "utf-8-sig", errors="replace")
+        return buffer.getvalue().encode(
+            "ascii" if buffer.getvalue().isascii() else "utf-8-sig", errors="replace"
+        )
 
 
 def as_text(cell: str, separator: str = ",") -> str:

@@ -25,7 +25,12 @@ _NOT_WORK = re.compile(
     r"|\.(aux|bbl|bib|blg|cls|fdb_latexmk|fls|gz|log|npy|npz|out|pyc|sty|toc)$",
     re.IGNORECASE,
 )
-_FORMATS = {b"{\\rtf": "an RTF", b"PK\3\4": "a Word (or other zipped)", b"\xd0\xcf\x11\xe0": "a Word", b"%PDF": "a PDF"}
+_FORMATS = {
+    b"{\\rtf": "an RTF",
+    b"PK\3\4": "a Word (or other zipped)",
+    b"\xd0\xcf\x11\xe0": "a Word",
+    b"%PDF": "a PDF",
+}
 
 
 class CannotRead(ValueError):
@@ -183,5 +188,7 @@ def gathered(files: Iterable[File]) -> Work:
         for file in files:
             take(file, 0)
     except OverflowError:
-        return Work({}, {}, [f"not read, because it holds more than {MAX_FILES:,} files or {MAX_BYTES:,} bytes"])
+        return Work(
+            {}, {}, [f"not read, because it holds more than {MAX_FILES:,} files or {MAX_BYTES:,} bytes"]
+        )
     return work

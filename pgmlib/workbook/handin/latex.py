@@ -22,7 +22,10 @@ _STRUCTURE = re.compile(
 )
 _OPTIONS = re.compile(r"\A[ \t]*\[[^][\n]*=[^][\n]*\]")
 _DRAWING = re.compile(r"\\begin\{tikzcd\}(?:(?!\\begin\{tikzcd\}).)*?\\end\{tikzcd\}", re.DOTALL)
-_POINTER = re.compile(r"(?:(?:see|shown in|in|as in) )?(?:the )?fig(?:ure|\.)?[ ~]*(?:\\\w*ref\{[^{}]*\}|below)\.?", re.IGNORECASE)
+_POINTER = re.compile(
+    r"(?:(?:see|shown in|in|as in) )?(?:the )?fig(?:ure|\.)?[ ~]*(?:\\\w*ref\{[^{}]*\}|below)\.?",
+    re.IGNORECASE,
+)
 
 
 class Box(NamedTuple):
@@ -136,8 +139,12 @@ def _answer(number: str, place: str, words: str, macros: dict[str, Macro]) -> An
     if not number:
         doubt = "cannot tell which question this box answers. Keep the template's sections and items as they were."
         return Answer("", place, words, doubt)
-    if TASKS[number].kind.is_prose and words.strip():  # the checker of steps expands them, and lines keep their numbers
-        return Answer(number, place, "".join(macro.source + " " for macro in macros.values()) + words, words=words)
+    if (
+        TASKS[number].kind.is_prose and words.strip()
+    ):  # the checker of steps expands them, and lines keep their numbers
+        return Answer(
+            number, place, "".join(macro.source + " " for macro in macros.values()) + words, words=words
+        )
     try:
         text = expanded(words, macros)
     except CannotRead as cause:

@@ -60,13 +60,17 @@ def _settle(task: Task, given: list[Answer]) -> Settled:
     remark = "\n".join(f"Not marked, from {_where(a)}: {a.doubt}" for a in shown if a.doubt)
     if task.kind.is_prose:
         if sum(len(answer.text.split()) > 3 for answer in sound) > 1:  # "done" is no second proof
-            remark += f"\nIt is written differently in {listing(map(_where, sound))}; the longest was checked."
+            remark += (
+                f"\nIt is written differently in {listing(map(_where, sound))}; the longest was checked."
+            )
     elif len(sound) > 1:
         first, *others = (task.said(answer.text) for answer in sound)
         agree = first is not None and all(other is not None and _same(task, first, other) for other in others)
         if not agree or len(versions) > MAX_VERSIONS:
             says = listing(f"{_where(answer)} says {quoted(answer.words or answer.text)}" for answer in sound)
-            return Settled(fullest._replace(place="", doubt=f"The answers disagree: {says}. Keep one."), words)
+            return Settled(
+                fullest._replace(place="", doubt=f"The answers disagree: {says}. Keep one."), words
+            )
     return Settled(fullest, words, remark.strip())
 
 
@@ -89,14 +93,20 @@ def marked(submission: Submission, seconds: float) -> Marks:
                 result, said = _best_program(task, submission.programs, seconds)
                 results.append(result)
                 notes += said
-            elif any(a.number == number and kind(a.file) != ".ipynb" and not a.is_blank for a in submission.answers):
-                notes.append(f"{number} is checked from {task.kind.file}, and not from what is written for it")
+            elif any(
+                a.number == number and kind(a.file) != ".ipynb" and not a.is_blank for a in submission.answers
+            ):
+                notes.append(
+                    f"{number} is checked from {task.kind.file}, and not from what is written for it"
+                )
         elif number in given:
             results.append(_result(task, given[number], texts))
             notes += [f"{number}: {line}" for line in given[number].remark.splitlines()]
         elif submission.documents and number in questions():
             results.append(replace(mark(number, {}), file=submission.documents[0]))
-    results += _strays([a for a in submission.answers if a.number not in TASKS and (a.number or a.text.strip())])
+    results += _strays(
+        [a for a in submission.answers if a.number not in TASKS and (a.number or a.text.strip())]
+    )
 
     def path(name: str) -> str:
         return str(Path(submission.base, name)) if submission.base else name
@@ -117,7 +127,9 @@ def _result(task: Task, own: Settled, texts: dict[str, str]) -> Result:
     answer = own.answer
     if answer.doubt:
         review = "it could not be read" if answer.place else "its answers disagree"
-        result = Result(task.name, UNREADABLE, 0, task.points, answer.doubt, review=review, by_hand=task.by_hand)
+        result = Result(
+            task.name, UNREADABLE, 0, task.points, answer.doubt, review=review, by_hand=task.by_hand
+        )
     else:
         result = mark(task.name, texts)
     before = f"{answer.place.capitalize()}: " if result.status == UNREADABLE and answer.place else ""
@@ -128,7 +140,11 @@ def _best_program(task: Task, programs: Sequence[Program], seconds: float) -> tu
     """Of several programs, an untouched starter is passed over. The rest must earn the same, or a person chooses."""
 
     def run(program: Program) -> Result:
-        fixed = replace(task, kind=replace(task.kind, read=lambda path: program), judge=partial(task.judge, seconds=seconds))
+        fixed = replace(
+            task,
+            kind=replace(task.kind, read=lambda path: program),
+            judge=partial(task.judge, seconds=seconds),
+        )
         code = b"".join([program.source, *sorted(program.helpers.values())])
         words = f"a program, with the checksum {zlib.crc32(b' '.join(code.split())):08x}"
         return replace(fixed.mark(program.path), answer=words, file=program.path)
@@ -143,15 +159,30 @@ def _best_program(task: Task, programs: Sequence[Program], seconds: float) -> tu
     says = listing(program.path + earned.get(program.path, "") for program in programs)
     why = printable(f"There are several programs, and they differ: {says}. Keep one.")
     words = "; ".join(result.answer for result in tried)
-    return Result(task.name, UNREADABLE, 0, task.points, why, words, review="there are several programs", file=first.file), []
+    return Result(
+        task.name,
+        UNREADABLE,
+        0,
+        task.points,
+        why,
+        words,
+        review="there are several programs",
+        file=first.file,
+    ), []
 
 
 def _strays(strays: list[Answer]) -> list[Result]:
     results = []
     for stray in strays[:MAX_STRAY]:
-        why = stray.doubt if not stray.number else f"unknown question {quoted(stray.number)}. They are {', '.join(questions())}."
+        why = (
+            stray.doubt
+            if not stray.number
+            else f"unknown question {quoted(stray.number)}. They are {', '.join(questions())}."
+        )
         name = printable(stray.number[:20]) or stray.place
-        results.append(Result(name, UNREADABLE, 0, 0, f"{stray.place.capitalize()}: {why}", stray.text, file=stray.file))
+        results.append(
+            Result(name, UNREADABLE, 0, 0, f"{stray.place.capitalize()}: {why}", stray.text, file=stray.file)
+        )
     if rest := strays[MAX_STRAY:]:
         why = f"{len(rest)} more answers belong to no question, from {rest[0].place} on."
         results.append(Result("other lines", UNREADABLE, 0, 0, why, file=rest[0].file))

@@ -20,7 +20,10 @@ _CONTAINERS = {"set": set, "frozenset": frozenset, "list": list, "tuple": tuple}
 
 def read_notebook(text: str) -> list[Answer]:
     try:
-        cells = [(cell["cell_type"], "".join(cell["source"]), str(cell.get("id"))) for cell in json.loads(text)["cells"]]
+        cells = [
+            (cell["cell_type"], "".join(cell["source"]), str(cell.get("id")))
+            for cell in json.loads(text)["cells"]
+        ]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise CannotRead("not a Jupyter notebook, or a damaged one") from None
     has_ours = any(OUR_CELL.fullmatch(name) for _, _, name in cells)
@@ -37,7 +40,11 @@ def read_notebook(text: str) -> list[Answer]:
             heading = re.match(r"#+ (\S+)", source)
             under = heading[1] if heading else ""
         elif has_ours and under in TASKS and source.strip() and not TASKS[under].kind.file:
-            doubt = "" if TASKS[under].kind.is_prose else "it stands in a text cell, and not in the call of check."
+            doubt = (
+                ""
+                if TASKS[under].kind.is_prose
+                else "it stands in a text cell, and not in the call of check."
+            )
             found.append(Answer(under, place, source, doubt))
     return found
 
@@ -46,7 +53,9 @@ def _code(source: str, place: str, names: dict[str, Any]) -> Iterator[Answer]:
     try:
         statements = _parsed(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        yield from _unread(source, place, f"its cell is not valid Python ({getattr(error, 'msg', 'too long')})")
+        yield from _unread(
+            source, place, f"its cell is not valid Python ({getattr(error, 'msg', 'too long')})"
+        )
         return
     for statement in statements:
         calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call) and _is_check(node)]
@@ -74,7 +83,9 @@ def _parsed(source: str) -> ast.Module:
 
 def _unread(source: str, place: str, cause: str) -> Iterator[Answer]:
     for number in dict.fromkeys(_CALL.findall(source)):
-        yield Answer(number, place, source, f'{cause}. Text with quotes or several lines goes between r""" and """.')
+        yield Answer(
+            number, place, source, f'{cause}. Text with quotes or several lines goes between r""" and """.'
+        )
 
 
 def _is_check(call: ast.Call) -> bool:
@@ -93,7 +104,9 @@ def _call(call: ast.Call, source: str, place: str, names: dict[str, Any]) -> Ans
             return Answer("", place, str(number), 'a question\'s number goes in quotes, as in "1.10".')
         if len(given) < len(call.args):
             raise ValueError
-        return Answer(number.strip(), place, typed(_value(given["answer"], names)) if "answer" in given else "")
+        return Answer(
+            number.strip(), place, typed(_value(given["answer"], names)) if "answer" in given else ""
+        )
     except (ValueError, KeyError, TypeError, ArithmeticError, RecursionError):
         doubt = "it is computed by code, and a notebook is read without being run. Type the answer between quotes."
         return Answer(number.strip(), place, ast.get_source_segment(source, call) or "", doubt)
@@ -106,7 +119,9 @@ def _value(node: ast.expr, names: dict[str, Any]) -> Any:
             return names[name]
         case ast.List(items) | ast.Tuple(items) | ast.Set(items):
             values = [_value(item, names) for item in items]
-            if any(isinstance(item, ast.Name) and len(repr(value)) > 200 for item, value in zip(items, values)):
+            if any(
+                isinstance(item, ast.Name) and len(repr(value)) > 200 for item, value in zip(items, values)
+            ):
                 raise ValueError  # names inside names could make it grow without bound
             return _CONTAINERS[type(node).__name__.lower()](values)
         case ast.Call(ast.Name(name), [items], []):

@@ -15,7 +15,9 @@ def report(marks: Marks) -> Iterator[tuple[str, str]]:
     """The lines of a report on one submission, each with its kind: a status, "heading", or "detail"."""
     if marks.files:
         yield "heading", printable(", ".join(marks.files))
-    blank = [result.question for result in marks.results if result.status == UNANSWERED and not result.quantities]
+    blank = [
+        result.question for result in marks.results if result.status == UNANSWERED and not result.quantities
+    ]
     for result in marks.results:
         if result.question not in blank:
             yield result.status, result.headline
@@ -42,7 +44,9 @@ def some(names: Iterable[str], most: int = 10) -> str:
 
 def total_lines(results: Iterable[Result]) -> Iterator[str]:
     for part, sums in totals(results).items():
-        left = f"; {sums['left_to_mark']:g} more are left for a person to mark" if sums["left_to_mark"] else ""
+        left = (
+            f"; {sums['left_to_mark']:g} more are left for a person to mark" if sums["left_to_mark"] else ""
+        )
         if sums["out_of"] or left:
             yield f"{part.capitalize()}: {sums['points']:g} of {sums['out_of']:g} checked points{left}."
 
@@ -66,7 +70,8 @@ def gradescope(marks: Marks) -> dict[str, Any]:
             "score": result.points,
             "max_score": TASKS[number].points,
             "status": "passed" if result.status == CORRECT else "failed",
-            "output": result.feedback + f"\nA person must look at this: {result.review}." * bool(result.review),
+            "output": result.feedback
+            + f"\nA person must look at this: {result.review}." * bool(result.review),
             "output_format": "text",
             "visibility": "visible",
         }
@@ -75,6 +80,15 @@ def gradescope(marks: Marks) -> dict[str, Any]:
     ]
     scored = {test["number"] for test in tests}
     score, out_of = (round(sum(test[what] for test in tests), 2) for what in ("score", "max_score"))
-    rest = [f"{r.headline}\n{r.remarks}" for r in marks.results if r.question not in scored and r.status != UNANSWERED]
-    lines = [f"{score:g} of {out_of:g} checked points. A person marks the rest.", *marks.errors, *remarks(marks), *rest]
+    rest = [
+        f"{r.headline}\n{r.remarks}"
+        for r in marks.results
+        if r.question not in scored and r.status != UNANSWERED
+    ]
+    lines = [
+        f"{score:g} of {out_of:g} checked points. A person marks the rest.",
+        *marks.errors,
+        *remarks(marks),
+        *rest,
+    ]
     return {"score": score, "output": "\n".join(lines), "output_format": "text", "tests": tests}

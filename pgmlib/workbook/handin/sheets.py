@@ -18,14 +18,18 @@ _NUMBER = (
 )
 _START = re.compile(rf"(?:[-*•>] )?{_NUMBER}", re.IGNORECASE)
 _INSIDE = re.compile(rf"(?<=[\s,;]){_NUMBER}", re.IGNORECASE)
-_CITES = re.compile(r"\b(?:in|by|see|cf\.?|from|of|to|with|for|as|(?:un)?like|than|us(?:e|ing)) $", re.IGNORECASE)
+_CITES = re.compile(
+    r"\b(?:in|by|see|cf\.?|from|of|to|with|for|as|(?:un)?like|than|us(?:e|ing)) $", re.IGNORECASE
+)
 _HALF_NUMBER = re.compile(r"[(\[*]*q?\d+(?:[,_-]\d+)*(?:[.)\]*]+ | ?[:=] ?)\S", re.IGNORECASE)  # 1. True
 _TITLE = re.compile(
     r"[\W_]*$|\W*(?:name|student|andrew id|id|date|collaborators?) ?:"
     r"|\W*(?:(?:section|part|problem|question|homework) ?(?:\d+|[a-z]\b|[ivx]+\b)|lecture\b)[^=]{0,50}$",
     re.IGNORECASE,
 )
-_NUMBERED_TITLE = re.compile(r"\W*(\d(?:\.\d)?)[.:)]? +(?!(?i:true|false|first|second|none|done))[A-Za-z][a-z]{3}[^={]{0,60}$")
+_NUMBERED_TITLE = re.compile(
+    r"\W*(\d(?:\.\d)?)[.:)]? +(?!(?i:true|false|first|second|none|done))[A-Za-z][a-z]{3}[^={]{0,60}$"
+)
 
 
 class Line(NamedTuple):
@@ -69,7 +73,9 @@ class Entry:
 
 def read_sheet(sheet: str) -> list[Answer]:
     """Every answer, and every line that may be one. Only titles and comments are passed over."""
-    lines = [_line(at, raw) for at, raw in enumerate(re.sub("[\ufeff\u200b]", "", sheet).splitlines(), start=1)]
+    lines = [
+        _line(at, raw) for at, raw in enumerate(re.sub("[\ufeff\u200b]", "", sheet).splitlines(), start=1)
+    ]
     lines = _without_titles(lines)
     margin = min((line.indent for line in lines if line.number in TASKS), default=0)
     heads = [line for line in lines if line.number in TASKS and line.indent == margin]
@@ -142,7 +148,11 @@ def _is_answer(line: Line, within: Entry) -> bool:
     if ":" in line.mark or within.is_prose:
         return ":" in line.mark
     own = TASKS[line.number]
-    return line.rest.lower() == "done" if own.kind.is_prose else not own.kind.file and own.said(line.rest) is not None
+    return (
+        line.rest.lower() == "done"
+        if own.kind.is_prose
+        else not own.kind.file and own.said(line.rest) is not None
+    )
 
 
 def _split(line: Line, answered: set[str]) -> Iterator[Line]:
@@ -164,7 +174,12 @@ def _split(line: Line, answered: set[str]) -> Iterator[Line]:
 def _answer(entry: Entry) -> Answer:
     number, place, text = entry.head.number, f"line {entry.head.at}", entry.text
     if not number:
-        return Answer("", place, text, f"{quoted(text)} does not start with a question's number, as in 1.1: <your answer>.")
+        return Answer(
+            "",
+            place,
+            text,
+            f"{quoted(text)} does not start with a question's number, as in 1.1: <your answer>.",
+        )
     if number in TASKS and entry.is_empty:
         comment = text.lstrip("# ")
         if entry.is_prose or TASKS[number].kind.file or TASKS[number].said(comment) is None:

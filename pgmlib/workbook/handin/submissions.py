@@ -10,7 +10,17 @@ from pathlib import Path, PurePosixPath
 
 from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.handin.answer import Answer
-from pgmlib.workbook.handin.files import LIMITS, CannotRead, File, Work, contents, decoded, gathered, in_folder, kind
+from pgmlib.workbook.handin.files import (
+    LIMITS,
+    CannotRead,
+    File,
+    Work,
+    contents,
+    decoded,
+    gathered,
+    in_folder,
+    kind,
+)
 from pgmlib.workbook.handin.latex import read_latex
 from pgmlib.workbook.handin.notebooks import read_notebook
 from pgmlib.workbook.handin.program import sources
@@ -56,7 +66,9 @@ def read(name: str, content: bytes, find: Callable[[str], bytes | None] = lambda
 
 def from_work(work: Work) -> Submission:
     """Every file that holds answers is read, so that none wins over another unseen."""
-    found = Submission(programs=sources.among(work.contents), others=dict(work.others), errors=list(work.errors))
+    found = Submission(
+        programs=sources.among(work.contents), others=dict(work.others), errors=list(work.errors)
+    )
     used = {posixpath.join(posixpath.dirname(p.path), name) for p in found.programs for name in p.helpers}
     used |= {program.path for program in found.programs}
 
@@ -68,7 +80,9 @@ def from_work(work: Work) -> Submission:
     for name in sorted(documents, key=lambda name: b"\\documentclass" not in documents[name]):
         is_meant = kind(name) != ".txt" or "answer" in name.lower() or len(documents) == 1
         try:
-            answers = [] if name in used else read(name, documents[name], partial(find, PurePosixPath(name).parent))
+            answers = (
+                [] if name in used else read(name, documents[name], partial(find, PurePosixPath(name).parent))
+            )
         except CannotRead as cause:
             found.errors += [f"{name}: {cause}"] * is_meant
         else:
@@ -117,10 +131,14 @@ def submissions(paths: Iterable[Path]) -> Iterator[Submission]:
         if not path.is_dir() and kind(path) != ".zip":
             loose.append(path)
             continue
-        files = in_folder(path) if path.is_dir() else [File(PurePosixPath(path.name), partial(contents, path))]
+        files = (
+            in_folder(path) if path.is_dir() else [File(PurePosixPath(path.name), partial(contents, path))]
+        )
         found = replace(from_work(gathered(files)), base=str(path if path.is_dir() else path.parent))
         if not (found.documents or found.programs or found.errors):
-            found.errors.append(f"{path.resolve().name}: holds no answer sheet, notebook, LaTeX file or baum_welch.py")
+            found.errors.append(
+                f"{path.resolve().name}: holds no answer sheet, notebook, LaTeX file or baum_welch.py"
+            )
         yield found
     if len(set(map(kind, loose))) < len(loose):
         yield from (from_files([path]) for path in loose)

@@ -14,7 +14,11 @@ def write_whole(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        cause = f"{error.strerror}; if it is open in a spreadsheet, close it" if error.errno == 13 else error.strerror
+        cause = (
+            f"{error.strerror}; if it is open in a spreadsheet, close it"
+            if error.errno == 13
+            else error.strerror
+        )
         raise OSError(f"{path}: could not be written ({cause}), and is as it was") from None
     finally:
         draft.unlink(missing_ok=True)

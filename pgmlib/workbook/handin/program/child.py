@@ -98,14 +98,20 @@ def run_job(folder: Path, job: dict[str, Any]) -> None:
     module = sys.modules["baum_welch"] = ModuleType("baum_welch")
 
     def failure(error: BaseException) -> dict[str, Any]:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(source)]
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(source)
+        ]
         line = frames[-1].lineno if frames else getattr(error, "lineno", None)
         text = error.msg if isinstance(error, SyntaxError) else str(error)
-        return {"error": type(error).__name__, "text": text.replace(str(source.parent), ".")[:300], "line": line}
+        return {
+            "error": type(error).__name__,
+            "text": text.replace(str(source.parent), ".")[:300],
+            "line": line,
+        }
 
     def attempt(name: str, action: Callable[[], dict[str, Any]]) -> None:
         printed = Printed(folder / f"{name}.txt")
-        sys.stdout = io.TextIOWrapper(printed, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
+        sys.stdout = io.TextIOWrapper(printed, "utf-8", "replace", write_through=True)
         try:
             outcome = action()
         except BaseException as error:
@@ -125,7 +131,9 @@ def run_job(folder: Path, job: dict[str, Any]) -> None:
 
     with (folder / "stack.txt").open("w") as stack:
         set_limits(job["seconds"], job["clock"], stack)
-        attempt("import", lambda: {"skipped": [failure(error) for error in load(source, module, job["skip"])]})
+        attempt(
+            "import", lambda: {"skipped": [failure(error) for error in load(source, module, job["skip"])]}
+        )
         for name, function in job["calls"]:
             attempt(name, lambda: call(name, function))  # noqa: B023
 

@@ -98,7 +98,9 @@ class Fault(NamedTuple):
 
 def baum_welch() -> Task:
     """The answer is the path of a program. Its judge also takes `seconds`, the time limit."""
-    return Task(Kind(_read, lambda program: "", "the path of your baum_welch.py", file="baum_welch.py"), _judge)
+    return Task(
+        Kind(_read, lambda program: "", "the path of your baum_welch.py", file="baum_welch.py"), _judge
+    )
 
 
 def _read(path: str) -> Program:
@@ -115,7 +117,9 @@ def _judge(program: Program, seconds: float = TIME_LIMIT) -> Judgement:
     loading = outcomes["import"]
     names = [name for function in MISTAKES for name in _cases(function)[0].right]
     if loading.error:
-        fault = Fault(f"The file could not be loaded: {describe(loading)}", "not loaded", "it could not be loaded")
+        fault = Fault(
+            f"The file could not be loaded: {describe(loading)}", "not loaded", "it could not be loaded"
+        )
         faults = dict.fromkeys(names, fault)
     else:
         faults = _faults("e_step", outcomes, describe) | _faults("m_step", outcomes, describe)
@@ -128,9 +132,13 @@ def _judge(program: Program, seconds: float = TIME_LIMIT) -> Judgement:
     if any(failed.error in (*STOPS, "SystemExit", "EOFError") for failed in (loading, *loading.skipped)):
         advice.append('Put code that trains, plots, asks or exits under: if __name__ == "__main__":')
     if "gamma" in right:
-        advice += [f"Advice, at no cost: {ADVICE[name]}" for name in ADVICE if not _finite_gamma(outcomes.get(name))]
+        advice += [
+            f"Advice, at no cost: {ADVICE[name]}" for name in ADVICE if not _finite_gamma(outcomes.get(name))
+        ]
     advice += _printed("Loading the file", loading)
-    tiny = {function: outcomes.get(_cases(function)[0].call.name, Outcome(error=CRASH)) for function in MISTAKES}
+    tiny = {
+        function: outcomes.get(_cases(function)[0].call.name, Outcome(error=CRASH)) for function in MISTAKES
+    }
     for function, outcome in tiny.items():
         advice += _printed(f"On the tiny case, {function}", outcome)
         if not (loading.error or _is_todo(outcome, function) or set(_cases(function)[0].right) <= set(right)):
@@ -200,12 +208,16 @@ def _failure(outcome: Outcome, lines: list[str], seconds: float) -> str:
     return printable(what)
 
 
-def _faults(function: str, outcomes: dict[str, Outcome], describe: Callable[[Outcome], str]) -> dict[str, Fault]:
+def _faults(
+    function: str, outcomes: dict[str, Outcome], describe: Callable[[Outcome], str]
+) -> dict[str, Fault]:
     """What to say of each quantity of one function that is wrong. One fault can take them all down."""
     faults: dict[str, Fault] = {}
     for i, case in enumerate(_cases(function)):
         outcome = outcomes.get(case.call.name, Outcome(error=CRASH))
-        where = "{} (N, T, M, K = {}, {}, {}, {})".format("a test" if i else "the tiny case", *expected.SIZES[i])
+        where = "{} (N, T, M, K = {}, {}, {}, {})".format(
+            "a test" if i else "the tiny case", *expected.SIZES[i]
+        )
         if breakdown := _breakdown(case, outcome, where, describe(outcome)):
             review = _doubt(function, outcome, outcomes["import"])
             return dict.fromkeys(case.right, breakdown._replace(review=review))
@@ -227,13 +239,19 @@ def _breakdown(case: Case, outcome: Outcome, where: str, failure: str) -> Fault 
     """Why the outputs of a call cannot even be compared, if they cannot."""
     function, wanted = case.call.function, f"{len(case.right)}: {listing(case.right)}"
     if _is_todo(outcome, function):
-        words, slip = f"looks like a TODO left as it was ({failure or 'it returns only zeros'}).", "is not written"
+        words, slip = (
+            f"looks like a TODO left as it was ({failure or 'it returns only zeros'}).",
+            "is not written",
+        )
     elif outcome.error:
         words, slip = f"failed on {where}: {failure}", f"fails ({outcome.error})"
     elif not outcome.outputs:
         words, slip = f"returns nothing. Is its return missing? It must return {wanted}.", "returns nothing"
     elif len(outcome.outputs) != len(case.right):
-        words, slip = f"returns {len(outcome.outputs)} values, but must return {wanted}.", "returns other values"
+        words, slip = (
+            f"returns {len(outcome.outputs)} values, but must return {wanted}.",
+            "returns other values",
+        )
     elif outcome.changed:
         words = f"changed its inputs ({listing(outcome.changed)}). Work on a copy, since EM uses them again."
         slip = "changes its inputs"
@@ -255,7 +273,10 @@ def _doubt(function: str, outcome: Outcome, loading: Outcome) -> str:
 
 def _cause(case: Case, name: str, yours: Array) -> str:
     mistakes = MISTAKES[case.call.function](dict(case.call.inputs), case.right)
-    for cause, gives in [*mistakes, (f"{name} is all zeros, like a TODO left as it was", {name: np.zeros(1)})]:
+    for cause, gives in [
+        *mistakes,
+        (f"{name} is all zeros, like a TODO left as it was", {name: np.zeros(1)}),
+    ]:
         if name in gives and _close(yours, gives[name]).all():
             return cause
     return ""

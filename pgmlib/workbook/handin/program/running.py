@@ -26,7 +26,9 @@ INHERITED = (
     "USERPROFILE", "SYSTEMROOT", "WINDIR", "LOCALAPPDATA", "TEMP",
 )  # fmt: skip
 SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "MPLBACKEND": "Agg"}
-CLOCK = 12  # times the limit on processor time: enough for a busy machine, and it ends a program that only waits
+CLOCK = (
+    12  # times the limit on processor time: enough for a busy machine, and it ends a program that only waits
+)
 START = 120  # seconds for loading the libraries, which count against neither limit
 LIBRARIES = {
     "scipy.stats": r"scipy\b.*\bstats\b",
@@ -59,7 +61,9 @@ class Outcome(NamedTuple):
     """For the import: the top-level statements that failed, and were passed over."""
 
 
-def run(program: Program, calls: list[Call], seconds: float, skip: Collection[int] = ()) -> dict[str, Outcome]:
+def run(
+    program: Program, calls: list[Call], seconds: float, skip: Collection[int] = ()
+) -> dict[str, Outcome]:
     """The outcome of the import (as "import"), and of each call up to the one that stopped the process."""
     with tempfile.TemporaryDirectory(prefix="pgmlib-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve()

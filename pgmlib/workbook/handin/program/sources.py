@@ -54,7 +54,9 @@ def among(files: Mapping[str, bytes]) -> list[Program]:
         return found
 
     named = [path for path in code if "baum" in path.name.lower()]
-    others = [path for path in code if path not in named and (len(code) == 1 or DEFINES_A_STEP.search(code[path]))]
+    others = [
+        path for path in code if path not in named and (len(code) == 1 or DEFINES_A_STEP.search(code[path]))
+    ]
     programs = {path: _program(str(path), code[path], partial(find, path.parent)) for path in named + others}
     imported = {path.parent / name for path, program in programs.items() for name in program.helpers}
     return [program for path, program in programs.items() if path in named or path not in imported]
