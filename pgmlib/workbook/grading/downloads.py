@@ -69,9 +69,8 @@ def download(path: Path, ours: Collection[Path]) -> Download:
         students, loose = _students(tree)
     except CannotRead as cause:
         raise CannotRead(f"{path}: {cause}") from None
-    if not students or (
-        _has_work(loose) and not any(_has_work(str(f.name) for f in s.files) for s in students)
-    ):
+    inside = (f"{student.person.name}/{file.name}" for student in students for file in student.files)
+    if not students or (_has_work(loose) and not _has_work(inside)):
         raise CannotRead(
             f"{path}: holds no students. Give each one a folder or a zip, or name a platform's download. "
             "For one student's work, use pgmlib check."

@@ -151,5 +151,5 @@ def test_students_text_stays_text_whatever_separator_opens_it(course, separator)
 
 
 def test_the_cliques_that_remain_go_to_a_person(course):
-    row = course.grade({"kim/answers.txt": "3.1.2: BDE, BEF, DEH, EFH, BEH"})["kim"]
+    row = course.grade({"kim/answers.txt": "3.1.2: BEFH"})["kim"]
     assert row["3.1.2"] == "" and "Q3.1.2" in {row["question"] for row in course.rows()}

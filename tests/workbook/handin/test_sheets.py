@@ -56,7 +56,9 @@ def renumbered(form):
         re.sub(r"\n(1\.[23567]):", r", \1", SHEET),
         SHEET.replace("\n    {", "\n{"),
         SHEET.replace("\n1.2", "\n 1.2").replace("\n3.1.4:", "\n 3.1.4"),
-        SHEET.replace("1.1:", "1. Bayesian networks\n1.1:").replace("2.1:", "2. Markov networks\n---\n2.1:"),
+        SHEET.replace("1.1:", "1. Bayesian networks\n1.1:", 1).replace(
+            "2.1:", "2. Markov networks\n---\n2.1:", 1
+        ),
         ("Résumé of answers\n" + SHEET).encode("cp1252"),
         "".join(f"  {line}\n" for line in SHEET.splitlines()),
         *map(
