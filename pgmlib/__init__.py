@@ -13,6 +13,7 @@ from pgmlib.factors.independence import (
 )
 from pgmlib.factors.loopy import loopy_propagation
 from pgmlib.factors.propagation import max_sum, sum_product
+from pgmlib.factors.variable_elimination import query
 from pgmlib.graphs.clusters import cluster_graph, junction_tree, scattered_variables
 from pgmlib.graphs.elimination import eliminate, elimination_order, treewidth
 from pgmlib.graphs.equivalence import i_equivalent, immoralities, skeleton, v_structures
@@ -63,6 +64,7 @@ __all__ = [
     "moralize",
     "pairwise_factors",
     "partial_correlation",
+    "query",
     "sample_hmm",
     "scattered_variables",
     "skeleton",

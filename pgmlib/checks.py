@@ -12,7 +12,8 @@ SUM_TOLERANCE = 1e-5  # published tables are rounded, and miss 1 by about 1e-7
 
 
 def finite(name: str, values: ArrayLike) -> Array:
-    """A read-only copy of `values` as floats; NaN and infinity are refused."""
+    """A read-only copy of `values` as floats; NaN, infinity and masked entries are refused."""
+    refuse_masked(name, values)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cUS":
@@ -25,6 +26,15 @@ def finite(name: str, values: ArrayLike) -> Array:
         kind = "NaN" if np.isnan(array[tuple(index)]) else "infinite"
         raise ValueError(f"{name}{index or ''} is {kind}; every entry must be a finite number")
     return read_only(array)
+
+
+def refuse_masked(name: str, values: Any) -> None:
+    """NumPy drops a mask without a word, even from a row in a list, and the hidden numbers would be used."""
+    if isinstance(values, list | tuple):
+        for row in values if values and not np.isscalar(values[0]) else ():
+            refuse_masked(name, row)
+    elif type(values) is not np.ndarray and np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries; missing values are not supported, so leave them out")
 
 
 def distributions(name: str, rows: Array) -> Array:

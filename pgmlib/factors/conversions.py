@@ -8,34 +8,53 @@ import networkx as nx
 import numpy as np
 
 from pgmlib.checks import distributions, finite
-from pgmlib.factors.factor import Factor, checked_model, room_for
+from pgmlib.factors.factor import Factor, checked_model, has_symbols, room_for
 from pgmlib.graphs.nodes import Node, NodeSet, checked_order, in_order
 from pgmlib.graphs.structure import families, undirected
 from pgmlib.hmm.emissions import Categorical
 from pgmlib.hmm.model import HMM, observations
 
 
-def bayesian_factors(G: nx.DiGraph, tables: Mapping[Node, Any]) -> list[Factor]:
+def bayesian_factors(G: nx.DiGraph, tables: Mapping[Any, Any]) -> list[Factor]:
     """One factor p(node | parents) for each node of a Bayesian network.
 
-    A table's axes are the node's parents, sorted by name, and then the node. For another order of the axes,
-    give a `Factor` in its place.
+    A key lists the table's axes, the parents and then the node: `("I", "D", "G")` for p(G | I, D). The node
+    alone will do if it has at most one parent, or if its table is a `Factor`, which names its own axes.
     """
-    parents = families(G).parents
-    if odd := set(parents) ^ set(tables):
-        raise ValueError(f"the graph's nodes and the tables' keys differ in {NodeSet(odd)}")
-    factors = []
-    for node, above in parents.items():
-        family, table = [*in_order(above), node], tables[node]
-        if isinstance(table, Factor) and set(table.scope) != set(family):
+    parents, factors = families(G), {}
+    for key, table in tables.items():
+        *axes, node = key if key and isinstance(key, tuple) and key not in G else [key]
+        if node not in G or node in factors:
+            raise ValueError(f"the key {key!r} must name, or end with, a node that has no other table")
+        family = (*in_order(parents[node]), node)
+        if not axes and len(family) > 2 and not isinstance(table, Factor):
             raise ValueError(
-                f"the table of {node!r} must be over {NodeSet(family)}, not {NodeSet(table.scope)}"
+                f"bayesian_factors cannot tell which axis of the table of {node!r} is which parent. Write its key "
+                f"as {family!r}, with the parents in the order of the table's axes and the node last"
             )
-        f = Factor(family, table.marginal(family).table if isinstance(table, Factor) else table, "p")
-        if not f.is_symbolic:
-            distributions(f"the table of {node!r}", finite(str(f), f.table))
-        factors.append(f)
-    return checked_model(factors).factors
+        scope = (*axes, node) if axes else family
+        for named in scope, table.scope if isinstance(table, Factor) else scope:
+            if set(named) != set(family):
+                raise ValueError(
+                    f"the table of {node!r} must be over {NodeSet(family)}, not {NodeSet(named)}"
+                )
+        factors[node] = Factor(
+            scope, table.marginal(scope).table if isinstance(table, Factor) else table, "p"
+        )
+    if missing := set(G) - set(factors):
+        raise ValueError(f"there is no table for {NodeSet(missing)}")
+    return [_conditional(f) for f in checked_model(factors[node] for node in G).factors]
+
+
+def _conditional(f: Factor) -> Factor:
+    """Check that each row sums to 1, and mend one that misses by rounding. A row with unknowns is trusted."""
+    name = f"the table of {f.scope[-1]!r}"
+    if not f.is_exact:
+        return Factor(f.scope, distributions(name, f.table), f.name)
+    totals = f.table.sum(axis=-1, keepdims=True)
+    totals[np.vectorize(has_symbols)(totals)] = 1
+    distributions(name, finite(name, totals))
+    return Factor(f.scope, f.table / totals, f.name)
 
 
 def markov_factors(G: nx.Graph, potentials: Mapping[tuple[Node, ...], Any]) -> list[Factor]:
@@ -77,19 +96,19 @@ def pairwise_factors(factors: Iterable[Factor]) -> list[Factor]:
     A larger factor becomes a new variable, with one state for each entry of its table, and one 0/1 factor
     to each old variable that makes the two agree. Summing out the new variables gives the old product.
     """
-    factors, sizes, _ = checked_model(factors)
-    names = set(sizes)
+    model = checked_model(factors)
+    names = set(model.sizes)
     result = []
-    for f in factors:
+    for f in model.factors:
         if len(f.scope) <= 2:
             result.append(f)
             continue
-        room_for(f.table.size * sum(f.table.shape), f.is_exact, f"the pairwise form of {f}")
+        room_for(f.table.size * sum(f.table.shape), model.limit, f"the pairwise form of {f}")
         new = "(" + ",".join(map(str, f.scope)) + ")"
         while new in names:
             new += "'"
         names.add(new)
         result.append(Factor([new], f.table.ravel(), f.name))
         for v, states in zip(f.scope, np.indices(f.table.shape)):
-            result.append(Factor([new, v], states.reshape(-1, 1) == np.arange(sizes[v]), "δ"))
+            result.append(Factor([new, v], states.reshape(-1, 1) == np.arange(model.sizes[v]), "δ"))
     return checked_model(result).factors

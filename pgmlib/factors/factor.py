@@ -1,7 +1,7 @@
 """Factors: tables over named, discrete variables."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pgmlib.arrays import Array, read_only
-from pgmlib.checks import finite
-from pgmlib.graphs.nodes import Node
+from pgmlib.checks import finite, refuse_masked
+from pgmlib.graphs.nodes import Node, in_order, is_among
 from pgmlib.results import brief
 
 MAX_ENTRIES = 2**27  # 1 GiB of floats
@@ -36,6 +36,7 @@ class Factor:
         object.__setattr__(self, "name", name)
         if len(set(self.scope)) < len(self.scope):
             raise ValueError(f"{self} repeats a variable")
+        refuse_masked(str(self), table)
         entries = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
         if entries.dtype == object and any(isinstance(v, Fraction) or is_sympy(v) for v in entries.flat):
             entries = exactly(entries, str(self))
@@ -44,14 +45,8 @@ class Factor:
             if (entries < 0).any():
                 raise ValueError(f"{self} has a negative entry at {np.argwhere(entries < 0)[0].tolist()}")
         if entries.ndim != len(self.scope) or not entries.size:
-            advice = (
-                f"; for one variable, write [{scope!r}]"
-                if isinstance(scope, str) and entries.ndim == 1
-                else ""
-            )
-            raise ValueError(
-                f"{self} needs an axis for each variable, but has the shape {entries.shape}{advice}"
-            )
+            advice = f"; for one variable, write [{scope!r}]" * (isinstance(scope, str) and entries.ndim == 1)
+            raise ValueError(f"{self} needs an axis for each variable, not the shape {entries.shape}{advice}")
         object.__setattr__(self, "table", entries)
 
     @property
@@ -77,11 +72,31 @@ class Factor:
         table = aligned(self.table, self.scope, [*kept, *rest])
         return Factor(kept, table.sum(axis=tuple(range(len(kept), table.ndim))), self.name)
 
+    def sum_out(self, variables: Any) -> "Factor":
+        """Sum over one variable, or over a collection of them. The others keep their order."""
+        gone = variables_among(self.scope, variables)
+        return self.marginal(v for v in self.scope if v not in gone)
+
+    def __mul__(self, other: "Factor") -> "Factor":
+        """The product, over this factor's variables and then the other's new ones."""
+        return _product([self, other], "f") if isinstance(other, Factor) else NotImplemented
+
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(str, self.scope))})"
 
     def __repr__(self) -> str:
         return f"{self} = {brief(self.table)}"
+
+
+def variables_among(known: Container[Node], variables: Any) -> list[Node]:
+    """Read `variables` as one of `known` or, failing that, as a collection of them, such as "AB"."""
+    is_word = isinstance(variables, str) and not all(letter in known for letter in variables)
+    if is_among(variables, known) or is_word or not isinstance(variables, Iterable):
+        variables = [variables]
+    listed = in_order(variables) if isinstance(variables, set | frozenset) else list(variables)
+    if unknown := [v for v in listed if not is_among(v, known)]:
+        raise ValueError(f"unknown variable {unknown[0]!r}")
+    return list(dict.fromkeys(listed))
 
 
 def is_sympy(value: Any) -> bool:
@@ -104,7 +119,7 @@ def exactly(table: Array, name: str) -> Array:
             return entry
         if not (isinstance(entry, Fraction | int | float | np.integer | np.floating) and 0 <= entry < np.inf):
             raise ValueError(f"{name} has the entry {entry!r}, which is not a non-negative number")
-        return entry if isinstance(entry, Fraction) else Fraction(str(entry))
+        return Fraction(entry if isinstance(entry, Fraction | int) else str(entry))
 
     return read_only(np.array([convert(entry) for entry in table.flat], dtype=object).reshape(table.shape))
 
@@ -131,6 +146,10 @@ class Model(NamedTuple):
     def is_exact(self) -> bool:
         return self.factors[0].is_exact
 
+    @property
+    def limit(self) -> int:
+        return MAX_EXACT_ENTRIES if self.is_exact else MAX_ENTRIES
+
 
 def checked_model(factors: Iterable[Factor], evidence: Mapping[Node, int] | None = None) -> Model:
     """Refuse factors that disagree on a variable's states, and evidence that does not fit them."""
@@ -156,27 +175,29 @@ def checked_model(factors: Iterable[Factor], evidence: Mapping[Node, int] | None
     return Model(factors, sizes, {v: int(state) for v, state in evidence.items()})
 
 
-def room_for(entries: int, exact: bool, what: str) -> None:
+class TooLarge(ValueError):
+    """The tables would not fit in memory."""
+
+
+def room_for(entries: int, limit: int, what: str) -> None:
     """Refuse to build tables with this many entries if they would not fit."""
-    limit = MAX_EXACT_ENTRIES if exact else MAX_ENTRIES
     if entries > limit:
-        count = (
-            f"{entries:,} table entries ({entries / 2**27:,.2f} GiB as floats)"
-            if entries < 10**18
-            else (f"about 10^{math.log10(entries):.0f} table entries")
-        )
-        raise ValueError(f"too large: {what} needs {count}, and the limit is {limit:,} entries")
+        count = f"{entries:,}" if entries < 10**18 else f"about 10^{math.log10(entries):.0f}"
+        raise TooLarge(f"too large: {what} needs {count} table entries, and the limit is {limit:,}")
 
 
 def joint(factors: Iterable[Factor]) -> Factor:
     """The product of the factors as one table, not normalised. This is the naive route."""
-    factors, sizes, _ = checked_model(factors)
-    room_for(math.prod(sizes.values()), factors[0].is_exact, f"the joint of {len(sizes)} variables")
-    scope = list(sizes)
+    return _product(factors, "p")
+
+
+def _product(factors: Iterable[Factor], name: str) -> Factor:
+    model = checked_model(factors)
+    scope = list(model.sizes)
+    room_for(math.prod(model.sizes.values()), model.limit, f"the product over {len(scope)} variables")
     try:
         with np.errstate(under="raise", over="raise"):
-            return Factor(
-                scope, reduce(np.multiply, [aligned(f.table, f.scope, scope) for f in factors]), "p"
-            )
+            table = reduce(np.multiply, [aligned(f.table, f.scope, scope) for f in model.factors])
     except FloatingPointError:
-        raise ValueError("the joint has entries beyond the range of floats; use Factor.exact()") from None
+        raise ValueError("the product has entries beyond the range of floats; use Factor.exact()") from None
+    return Factor(scope, table, name)

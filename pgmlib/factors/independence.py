@@ -3,13 +3,14 @@
 A distribution P is a `Factor` over all its variables, and need not be normalised.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
+from pgmlib.arrays import Array, log_of
 from pgmlib.factors.factor import Factor, aligned, is_sympy
 from pgmlib.graphs.nodes import Node, NodeSet, checked_order, disjoint_sets, in_order
 from pgmlib.graphs.separation import d_separated
@@ -44,29 +45,46 @@ def _variables(P: Factor) -> tuple[Node, ...]:
 def independent(P: Factor, x: Any, y: Any, given: Any = ()) -> bool:
     """Whether P(x, y, z) P(z) = P(x, z) P(y, z) for all values, where z is `given`.
 
-    Exact tables are compared exactly (symbolic ones as identities), and floats to nine digits.
+    Exact tables are compared exactly (symbolic ones as identities), and any with floats in them to nine digits.
     """
     x, y, z = disjoint_sets(_variables(P), x=x, y=y, given=given)
     rest = [v for v in P.scope if v not in x + y + z]
     table = aligned(P.table, P.scope, x + y + z + rest)
     sizes = [int(np.prod(shape)) for shape in np.split(table.shape, np.cumsum([len(x), len(y), len(z)]))]
-    p_xyz = table.reshape(sizes).sum(axis=3)
-    if not P.is_exact:  # scale each slice, so that a rare z does not underflow
-        p_xyz = p_xyz / np.maximum(p_xyz.max(axis=(0, 1)), np.finfo(float).tiny)
-    elif symbolic := any(map(is_sympy, p_xyz.flat)):  # SymPy multiplies far faster in a polynomial ring
-        from sympy import sring
+    table, equal_products = _comparable(table.reshape(sizes))
+    p_xyz = table.sum(axis=3)
+    p_xz, p_yz = p_xyz.sum(axis=1, keepdims=True), p_xyz.sum(axis=0, keepdims=True)
+    return bool(np.all(equal_products(p_xyz, p_xz.sum(axis=0), p_xz, p_yz)))
 
-        p_xyz = np.fromiter(sring(list(p_xyz.flat))[1], dtype=object).reshape(p_xyz.shape)
-    left = p_xyz * p_xyz.sum(axis=(0, 1))
-    right = p_xyz.sum(axis=1, keepdims=True) * p_xyz.sum(axis=0, keepdims=True)
-    if P.is_exact:
-        return all(gap == 0 or (symbolic and gap.as_expr().cancel() == 0) for gap in (left - right).flat)
-    return np.allclose(left, right, rtol=1e-9, atol=0)
+
+def _comparable(table: Array) -> tuple[Array, Callable[[Array, Array, Array, Array], Any]]:
+    """The table in the form that suits its entries, and the test of ab = cd that goes with that form."""
+    if not table.dtype.hasobject:  # room is left for the sums, and logarithms keep the products in range
+        return table / max(1, table.max() / 1e290), lambda a, b, c, d: np.isclose(
+            log_of(a) + log_of(b), log_of(c) + log_of(d), rtol=0, atol=1e-9
+        )
+    if not any(map(is_sympy, table.flat)):
+        return table, lambda a, b, c, d: a * b == c * d
+    import sympy
+
+    entries = sympy.Tuple(*table.flat)
+    if entries.has(
+        sympy.Float
+    ):  # rounding spoils an identity, so try it at values that are in no way special
+        unknowns = sympy.ordered(entries.free_symbols | entries.atoms(sympy.core.function.AppliedUndef))
+        rng = np.random.default_rng(0)
+        values = entries.xreplace({unknown: sympy.Float(rng.uniform(0.3, 0.9)) for unknown in unknowns})
+        table = np.fromiter(map(sympy.N, values), dtype=object).reshape(table.shape)
+        return table, lambda a, b, c, d: abs(a * b - c * d) <= 1e-9 * abs(c * d)
+    table = np.fromiter(sympy.sring(list(entries))[1], dtype=object).reshape(table.shape)  # quick to multiply
+    return table, lambda a, b, c, d: all(
+        gap == 0 or gap.as_expr().cancel() == 0 for gap in (a * b - c * d).flat
+    )
 
 
 def independences(model: nx.DiGraph | Factor) -> frozenset[Statement]:
     """I(G) for a DAG, or I(P) for a distribution: every statement that holds (seven variables at most)."""
-    variables = model.scope if isinstance(model, Factor) else list(families(model).parents)
+    variables = model.scope if isinstance(model, Factor) else list(families(model))
     holds = independent if isinstance(model, Factor) else d_separated
     if len(variables) > MAX_LISTED_VARIABLES:
         raise ValueError(
@@ -83,14 +101,12 @@ def independences(model: nx.DiGraph | Factor) -> frozenset[Statement]:
 
 def local_independences(G: nx.DiGraph) -> frozenset[Statement]:
     """I_l(G): each node is independent of its other non-descendants, given its parents."""
-    others = {
-        v: (set(G) - nx.descendants(G, v) - {v, *above}, above) for v, above in families(G).parents.items()
-    }
+    others = {v: (set(G) - nx.descendants(G, v) - {v, *above}, above) for v, above in families(G).items()}
     return NodeSet(_statement([v], rest, above) for v, (rest, above) in others.items() if rest)
 
 
 def is_imap(G: nx.DiGraph, P: Factor) -> bool:
-    """Whether I(G) is contained in I(P). By questions 1.4 to 1.6, the local statements are enough to test."""
+    """Whether I(G) is contained in I(P). The local statements imply the rest, so only they are tested."""
     local = local_independences(G)
     if odd := set(G) ^ set(_variables(P)):
         raise ValueError(f"the graph and the distribution differ in the variables {NodeSet(odd)}")

@@ -1,18 +1,18 @@
 """Loopy belief propagation: the sum-product rules, repeated on a graph with cycles. It is approximate."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from pgmlib.arrays import Array
 from pgmlib.checks import finite, stopping_rule
-from pgmlib.factors.arithmetic import IMPOSSIBLE, LOG_SUM
-from pgmlib.factors.factor import Factor, checked_model
-from pgmlib.factors.factor_graphs import factor_graph, route
-from pgmlib.factors.messages import Network, Scaled
-from pgmlib.factors.propagation import listed
+from pgmlib.factors.factor import Factor, Model, TooLarge, checked_model
+from pgmlib.factors.factor_graphs import breadth_first, factor_graph, rooted_tree
+from pgmlib.factors.messages import Inbox, listed
+from pgmlib.factors.propagation import all_but_each, belief, message, pass_inward
+from pgmlib.factors.weights import LOG_MAX, LOG_SUM, Weights
 from pgmlib.graphs.nodes import Node
 from pgmlib.results import FrozenDict
 
@@ -24,6 +24,7 @@ class LoopyBeliefs:
     marginals: Mapping[Node, Array]
     """Estimates of p(variable | evidence). Once converged they are exact on a forest, but not with cycles."""
     converged: bool
+    """Whether the messages stopped changing. That does not make the estimates right."""
     changes: tuple[float, ...]
     """The largest change in the logarithm of any message's entry, for each sweep."""
 
@@ -48,32 +49,38 @@ def loopy_propagation(
     if schedule not in ("parallel", "sequential"):
         raise ValueError(f"schedule must be 'parallel' or 'sequential', not {schedule!r}")
     stopping_rule(steps, tol)
-    factors, sizes, evidence = checked_model(factors, evidence)
-    floats = [Factor(f.scope, finite(str(f), f.table)) if f.is_exact else f for f in factors]
-    if not all(f.table.any() for f in floats):
-        raise ValueError(IMPOSSIBLE)
-    graph = factor_graph(floats, sizes, evidence, LOG_SUM)
-    network = Network(graph, LOG_SUM)
-    turns = [node for node, _ in route(graph, 0)]
-
-    def deliver(node: int, messages: list[Scaled]) -> float:
-        change = 0.0
-        for target, (new, _) in zip(graph.neighbours[node], messages):
-            if new is not None:
-                new, _ = LOG_SUM.rescale(new)
-                old: Any = network.inbox[target].get(node, (0.0,))[0]
-                gap = np.subtract(new, old, out=np.zeros(new.shape), where=new != old)
-                change = max(change, float(np.abs(gap).max()))
-                network.inbox[target][node] = new, 0.0
-        return change
-
+    model = checked_model(factors, evidence)
+    if model.is_exact:
+        model = model._replace(factors=[Factor(f.scope, finite(str(f), f.table)) for f in model.factors])
+    _refuse_the_impossible(model)
+    graph = factor_graph(model, LOG_SUM)
+    inbox = [dict.fromkeys(neighbours, graph.ones) for neighbours in graph.neighbours]
+    turns = [node for node, _ in breadth_first(graph, 0)]
     changes: list[float] = []
     converged = False
     while len(changes) < steps and not converged:
         turns.reverse()
-        # A generator works out each node's messages only when its turn comes; a list works out all first.
-        outgoing = (network.replies(node, graph.neighbours[node], []) for node in turns)
-        changes.append(max(map(deliver, turns, list(outgoing) if schedule == "parallel" else outgoing)))
+        before = [dict(received) for received in inbox]
+        heard = before if schedule == "parallel" else inbox
+        for node in turns:
+            for target, incoming in all_but_each(list(heard[node].items())):
+                sent = message(graph, node, target, incoming).sum_out_all_but(graph.scopes[node])
+                inbox[target][node] = Weights(sent.scope, sent.values, 0, LOG_SUM)  # only its shape matters
+        changes.append(_change(before, inbox))
         converged = tol is not None and changes[-1] <= tol
-    marginals = FrozenDict({v: network.marginal(i) for i, v in enumerate(sizes)})
-    return LoopyBeliefs(marginals, converged, tuple(changes))
+    marginals = {v: belief(graph, inbox, X).normalised() for X, v in enumerate(model.sizes)}
+    return LoopyBeliefs(FrozenDict(marginals), converged, tuple(changes))
+
+
+def _change(before: Inbox, after: Inbox) -> float:
+    """The largest change in the logarithm of any message's entry."""
+    with np.errstate(invalid="ignore"):  # log 0 - log 0 is NaN, which fmax passes over
+        gaps = [np.ravel(new[v].values - old[v].values) for old, new in zip(before, after) for v in new]
+    return float(np.fmax.reduce(np.abs(np.concatenate([[0], *gaps]))))
+
+
+def _refuse_the_impossible(model: Model) -> None:
+    """Messages can settle even if Z = 0. So run max-sum on the factors with zeros, if that is cheap."""
+    if with_zeros := [f for f in model.factors if not f.table.all()]:
+        with suppress(TooLarge):
+            pass_inward(*rooted_tree(model._replace(factors=with_zeros), None, LOG_MAX._replace(limit=2**22)))

@@ -1,30 +1,21 @@
-"""The four rules of message passing, and the record that they leave.
+"""What belief propagation finds, with the record of its messages."""
 
-1. A leaf factor sends its table.
-2. A leaf variable sends ones.
-3. A factor multiplies its table by the messages from its other neighbours, and sums out their variables.
-4. A variable multiplies the messages from its other neighbours.
-
-Rules 1 and 2 are rules 3 and 4 with no other neighbours. Max-sum has a maximum in place of the sum.
-"""
-
-import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import reduce
-from itertools import chain
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from pgmlib.arrays import Array, log_of, read_only
-from pgmlib.factors.arithmetic import Arithmetic, log
-from pgmlib.factors.factor_graphs import FactorGraph
+from pgmlib.arrays import Array, read_only
+from pgmlib.factors.factor import is_sympy
+from pgmlib.factors.factor_graphs import FactorGraph, Route
+from pgmlib.factors.weights import Weights
 from pgmlib.graphs.nodes import Node
 from pgmlib.results import brief
 
-Scaled = tuple[Array | None, float]  # a table (None for all ones), and the log of the factor taken out of it
-ONES: Scaled = (None, 0.0)
+Inbox = list[dict[int, Weights]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,133 +29,88 @@ class Message:
     """The lecture's number for the rule. For max-sum the lecture swaps numbers 1 and 2, and so do we."""
     scope: tuple[Node, ...]
     """The variables along the table's axes: just one, except between two clusters."""
-    _held: tuple[Array, float]
-    _arithmetic: Arithmetic
+    _held: Weights
 
     @property
     def table(self) -> Array:
         """The value that the lecture's rules give: `weights` for sum-product, `log_weights` for max-sum."""
-        return self.log_weights if self._arithmetic.maximises else self.weights
+        return self.log_weights if self._held.arithmetic.plus is np.maximum else self.weights
 
     @property
     def weights(self) -> Array:
         """The sums (or maxima) of products, not normalised; exact if the factors are."""
-        table, _ = self._held
-        if table.dtype.hasobject:
-            return read_only(table.copy())
-        with np.errstate(over="ignore"):
-            return read_only(np.exp(self.log_weights))
+        return read_only(self._held.plain())
 
     @property
     def log_weights(self) -> Array:
         """Their logarithms, which stay in range however large the graph is."""
-        table, scale = self._held
-        if table.dtype.hasobject:
-            return read_only(np.array([log(entry) for entry in table.flat]).reshape(table.shape))
-        return read_only(np.asarray((table if self._arithmetic.holds_logs else log_of(table)) + scale))
+        return read_only(self._held.logs())
 
     def __repr__(self) -> str:
         return f"rule {self.rule}: {self.source} → {self.target}: {brief(self.table)}"
 
 
-class Network:
-    """A factor graph, with the messages that each node has received so far."""
+@dataclass(frozen=True, eq=False, repr=False)
+class _Passed:
+    _tree: FactorGraph
+    _route: Route
+    _inbox: Inbox
 
-    def __init__(self, graph: FactorGraph, arithmetic: Arithmetic) -> None:
-        self.graph, self.arithmetic = graph, arithmetic
-        self.inbox: list[dict[int, Scaled]] = [{} for _ in graph.labels]
-        self.sent: list[tuple[int, int]] = []
+    @cached_property
+    def messages(self) -> tuple[Message, ...]:
+        """Every message, those going in before those going out (built when first read)."""
+        outward = [(parent, node) for node, parent in self._route if parent is not None]
+        edges = [edge[::-1] for edge in reversed(outward)] + outward
+        return tuple(self._message(*edge) for edge in edges if edge[0] in self._inbox[edge[1]])
 
-    def times(self, a: Scaled, b: Scaled) -> Scaled:
-        if a[0] is None:
-            return b
-        return a if b[0] is None else (self.arithmetic.times(a[0], b[0]), a[1] + b[1])
+    def _message(self, source: int, target: int) -> Message:
+        tree, sent = self._tree, self._inbox[target][source]
+        shared = tuple(v for v in tree.scopes[target] if v in tree.scopes[source])
+        values = np.broadcast_to(sent.along(shared), [tree.sizes[v] for v in shared])
+        is_variable = source < len(tree.sizes)
+        if len(tree.neighbours[source]) > 1:
+            rule = 4 if is_variable else 3
+        else:
+            rule = 1 if is_variable == (sent.arithmetic.plus is np.maximum) else 2
+        scope, held = tuple(tree.labels[v] for v in shared), replace(sent, scope=shared, values=values)
+        return Message(tree.labels[source], tree.labels[target], rule, scope, held)
 
-    def product(self, node: int, messages: Iterable[Scaled]) -> Scaled:
-        """The node's own table times these messages."""
-        result: Scaled = (self.graph.potentials[node], 0.0)
-        for message in messages:
-            result = message if result[0] is None else self.times(result, message)
-        return result
 
-    def message(self, source: int, target: int, product: Scaled) -> Scaled:
-        """Finish rule 3 or 4, given the product over everything at `source` except `target`'s message."""
-        table, scale = product
-        if table is None:
-            return ONES
-        sizes, mine, theirs = self.graph.sizes, self.graph.scopes[source], self.graph.scopes[target]
-        if source >= len(sizes):  # a factor sums out the variables that the target does not have
-            axes = tuple([axis for axis, v in enumerate(mine) if v not in theirs])
-            table, taken_out = self.arithmetic.rescale(
-                self.arithmetic.plus.reduce(table, axes, keepdims=True)
-            )
-            scale += taken_out
-        if target < len(sizes):
-            return table.ravel(), scale
-        return table.reshape([sizes[v] if v in mine else 1 for v in theirs]), scale  # along the target's axes
+@dataclass(frozen=True, eq=False, repr=False)
+class Beliefs(_Passed):
+    """What sum-product finds."""
 
-    def replies(self, node: int, targets: list[int], others: Iterable[Scaled]) -> list[Scaled]:
-        """The messages to several targets, given the messages from all the node's other neighbours."""
-        base = self.product(node, others)
-        if len(targets) == 1:
-            return [self.message(node, targets[0], base)]
-        heard = [self.inbox[node].get(target, ONES) for target in targets]
-        if len(heard) <= 16:
-            products = self._leaving_out_each(base, heard)
-        else:  # leave out each group, and then each member, so that few large tables are held at once
-            size = math.isqrt(len(heard))
-            groups = [heard[i : i + size] for i in range(0, len(heard), size)]
-            rests = self._leaving_out_each(base, [reduce(self.times, group) for group in groups])
-            products = chain.from_iterable(map(self._leaving_out_each, rests, groups))
-        return [self.message(node, target, product) for target, product in zip(targets, products)]
+    marginals: Mapping[Node, Array]
+    """p(variable | evidence), for every variable, the observed ones too."""
+    log_z: Any
+    """The logarithm of `z`."""
+    z: Any
+    """The product of the factors, summed over all assignments that fit the evidence; exact if they are."""
 
-    def _leaving_out_each(self, base: Scaled, messages: list[Scaled]) -> Iterator[Scaled]:
-        """`base` times all the messages but the first, then all but the second, and so on.
+    def __repr__(self) -> str:
+        log_z = self.log_z if is_sympy(self.log_z) else f"{self.log_z:.6g}"
+        return f"{listed(self.marginals)}\nlog Z = {log_z}"
 
-        Each is (all before) x (all after), so d messages take 3d multiplications and not d^2. Nothing is
-        divided, so zeros do no harm.
-        """
-        before, after = base, [ONES]
-        for message in messages[:0:-1]:
-            after.append(self.times(message, after[-1]))
-        for message in messages:
-            yield self.times(before, after.pop())
-            before = self.times(before, message) if after else before
 
-    def deliver(self, source: int, target: int, message: Scaled) -> None:
-        self.inbox[target][source] = message
-        self.sent.append((source, target))
+@dataclass(frozen=True, eq=False, repr=False)
+class Maximum(_Passed):
+    """What max-sum finds. Its messages are those of the inward pass."""
 
-    def belief(self, node: int) -> tuple[Array, float]:
-        """The node's own table times all that it has received, and the log of the factor taken out of it."""
-        table, scale = self.product(node, self.inbox[node].values())
-        return self._ones(node) if table is None else table, scale
+    assignment: Mapping[Node, int]
+    """A state for every variable; together they maximise the product of the factors."""
+    log_value: float
+    """The logarithm of `value`."""
+    value: Any
+    """That greatest product, not normalised; exact if the factors are."""
 
-    def marginal(self, variable: int) -> Array:
-        """The belief at a variable, normalised."""
-        belief, _ = self.belief(variable)
-        if self.arithmetic.holds_logs:
-            belief = np.exp(self.arithmetic.rescale(belief)[0])
-        return read_only(belief / sum(belief.tolist()))
+    def __repr__(self) -> str:
+        states = [f"{v} = {state}" for v, state in islice(self.assignment.items(), 30)]
+        return (
+            ", ".join(states + ["..."] * (len(self.assignment) > 30)) + f"\nlog value = {self.log_value:.6g}"
+        )
 
-    def _ones(self, variable: int) -> Array:
-        return self.arithmetic.hold(np.ones(self.graph.sizes[variable]))
 
-    def record(self) -> tuple[Message, ...]:
-        """Every message, in the order in which it was sent."""
-        sizes, labels, scopes, _, neighbours = self.graph
-        messages = []
-        for source, target in self.sent:
-            table, scale = self.inbox[target][source]
-            shared = [v for v in scopes[target] if v in scopes[source]]
-            table = self._ones(source) if table is None else table.reshape([sizes[v] for v in shared])
-            is_variable = source < len(sizes)
-            if len(neighbours[source]) > 1:
-                rule = 4 if is_variable else 3
-            else:
-                rule = 1 if is_variable == self.arithmetic.maximises else 2
-            scope = tuple(labels[v] for v in shared)
-            messages.append(
-                Message(labels[source], labels[target], rule, scope, (table, scale), self.arithmetic)
-            )
-        return tuple(messages)
+def listed(marginals: Mapping[Node, Array]) -> str:
+    """The first marginals, one a line."""
+    lines = [f"p({v}) = {brief(p)}" for v, p in islice(marginals.items(), 20)]
+    return "\n".join(lines + [f"... and {len(marginals) - 20:,} more"] * (len(marginals) > 20))

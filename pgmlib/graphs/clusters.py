@@ -1,11 +1,12 @@
 """Cluster graphs and junction trees."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations
+from typing import Any
 
 import networkx as nx
 
-from pgmlib.graphs.elimination import Step, in_turn, min_fill, numbered
+from pgmlib.graphs.elimination import Step, eliminate, min_fill, numbered
 from pgmlib.graphs.nodes import Node, NodeSet, checked_order, in_order
 
 
@@ -16,36 +17,40 @@ def junction_tree(G: nx.Graph, order: Iterable[Node] | None = None) -> nx.Graph:
     disconnected graph are joined by empty sepsets.
     """
     number, neighbours = numbered(G)
-    if order is None:
-        steps = min_fill(neighbours)
-    else:
-        steps = in_turn(neighbours, [number[node] for node in checked_order(number, order, complete=True)])
+    steps: Iterable[Step] = min_fill(neighbours)
+    if order is not None:
+        record = eliminate(G, checked_order(number, order, complete=True))
+        steps = [(number[v], {number[u] for u in c - {v}}) for v, c in zip(record.order, record.cliques)]
     cliques, parents, _ = clique_tree(steps)
-    nodes = list(number)
-    clusters = [NodeSet([nodes[v] for v in clique]) for clique in cliques]
-    return nx.freeze(_joined(clusters, zip(clusters[1:], (clusters[parent] for parent in parents[1:]))))
+    name = list(number)
+    clusters = [NodeSet([name[v] for v in clique]) for clique in cliques]
+    return nx.freeze(_joined(clusters, ((clusters[c], clusters[parent]) for c, parent in parents.items())))
 
 
-def clique_tree(steps: Iterable[Step]) -> tuple[list[set[int]], list[int], dict[int, int]]:
-    """The maximal cliques of an elimination, the parent of each, and the clique that each step ends up in.
+def clique_tree(steps: Iterable[Step]) -> tuple[list[set[int]], dict[int, int], Callable[[Any], int]]:
+    """The maximal cliques of an elimination, the parent of each, and a way to find the clique of a scope.
 
-    Undo the steps, last first. The neighbours of v all lie in the clique of the first of them to go. If they
-    are the whole of that clique, v joins it; if not, v and its neighbours hang below it as a new one.
-    This gives a maximum spanning tree of the cluster graph without building that graph.
+    Put the nodes back, last first. This gives a maximum spanning tree of the cluster graph without building it.
     """
     cliques: list[set[int]] = []
-    parents: list[int] = []
-    home: dict[int, int] = {}
-    for v, around in reversed(list(steps)):
-        above = max([home[u] for u in around], default=0)
-        if around and len(around) == len(cliques[above]):
-            cliques[above].add(v)
-            home[v] = above
-        else:
-            home[v] = len(cliques)
-            cliques.append(around | {v})
-            parents.append(above)
-    return cliques, parents, home
+    parents: dict[int, int] = {}
+    entered: dict[int, int] = {}  # the clique that each node was put into
+
+    def clique_of(adjacent: Iterable[int]) -> int:
+        """Nodes that are all adjacent lie together in the newest clique that one of them entered."""
+        return max([entered[u] for u in adjacent], default=0)
+
+    for v, neighbours in reversed(list(steps)):
+        c = clique_of(neighbours)
+        if neighbours and neighbours == cliques[c]:  # that clique was not maximal: v enlarges it
+            cliques[c].add(v)
+            entered[v] = c
+        else:  # v and its neighbours are a new clique, joined to that one with the neighbours as the sepset
+            entered[v] = len(cliques)
+            cliques.append(neighbours | {v})
+            parents[entered[v]] = c
+    parents.pop(0, None)  # the first clique is the root
+    return cliques, parents, clique_of
 
 
 def cluster_graph(cliques: Iterable[Iterable[Node]]) -> nx.Graph:

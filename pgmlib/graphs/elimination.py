@@ -1,6 +1,6 @@
 """Variable elimination on the graph alone: cliques, fill edges, good orders and tree-width."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heapify, heappop, heappush
@@ -62,26 +62,21 @@ def numbered(G: nx.Graph) -> tuple[dict[Node, int], Neighbours]:
 def eliminate(G: nx.Graph, order: Iterable[Node]) -> Elimination:
     """Remove the nodes of `order` in turn, joining the neighbours of each. The order may be partial."""
     number, neighbours = numbered(G)
-    nodes, order = list(number), checked_order(number, order, complete=False)
+    name, order = list(number), checked_order(number, order, complete=False)
     cliques, fills = [], []
-    for v, around in in_turn(neighbours, [number[node] for node in order]):
-        cliques.append(NodeSet(nodes[u] for u in (v, *around)))
-        missing = [(a, b) for a in sorted(around) for b in sorted(around - neighbours[a]) if a < b]
-        fills.append(tuple((nodes[a], nodes[b]) for a, b in missing))
+    for node in order:
+        v = number[node]
+        around = neighbours[v]
+        cliques.append(NodeSet(name[u] for u in {v} | around))  # v and its neighbours share one table
+        missing = sorted((a, b) for a in around for b in around - neighbours[a] if a < b)
+        fills.append(tuple((name[a], name[b]) for a, b in missing))
+        for u in around:  # summing v out leaves a table that joins all its neighbours
+            neighbours[u] |= around
+            neighbours[u] -= {u, v}
     return Elimination(tuple(order), tuple(cliques), tuple(fills))
 
 
-def in_turn(neighbours: Neighbours, order: Iterable[int]) -> Iterator[Step]:
-    """Announce each step, and then carry it out on `neighbours`."""
-    for v in order:
-        around = neighbours[v]
-        yield v, around
-        for u in around:
-            neighbours[u] |= around
-            neighbours[u] -= {u, v}
-
-
-def min_fill(neighbours: Neighbours) -> Iterator[Step]:
+def min_fill(neighbours: Neighbours, keep: Container[int] = ()) -> Iterator[Step]:
     """Eliminate, again and again, the node that adds fewest edges; on a tie, that with fewest neighbours.
 
     `fill[v]` counts the pairs of v's neighbours that are not adjacent. It is updated edge by edge.
@@ -99,8 +94,8 @@ def min_fill(neighbours: Neighbours) -> Iterator[Step]:
     while heap:
         count, degree, v = heappop(heap)
         around = neighbours[v]
-        if count != fill[v] or degree != len(around):
-            continue  # an entry that is out of date
+        if count != fill[v] or degree != len(around) or v in keep:
+            continue  # an entry that is out of date, or a node that is to stay
         yield v, around
         changed, later = set(around), set(around)
         for a in around if count else ():

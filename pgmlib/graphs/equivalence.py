@@ -10,14 +10,12 @@ from pgmlib.graphs.structure import families
 
 def skeleton(G: nx.DiGraph) -> NodeSet:
     """The edges without their directions, each as a set of two nodes."""
-    return NodeSet(NodeSet((parent, v)) for v, parents in families(G).parents.items() for parent in parents)
+    return NodeSet(NodeSet((parent, v)) for v, parents in families(G).items() for parent in parents)
 
 
 def v_structures(G: nx.DiGraph) -> frozenset[tuple[Node, Node, Node]]:
     """Each (a, c, b) with a -> c <- b, whether or not a and b are adjacent, as in Koller and Friedman."""
-    return NodeSet(
-        (a, c, b) for c, above in families(G).parents.items() for a, b in combinations(in_order(above), 2)
-    )
+    return NodeSet((a, c, b) for c, above in families(G).items() for a, b in combinations(in_order(above), 2))
 
 
 def immoralities(G: nx.DiGraph) -> frozenset[tuple[Node, Node, Node]]:

@@ -36,11 +36,11 @@ def disjoint_sets(known: Any, **arguments: Any) -> list[list[Node]]:
     owner: dict[Node, str] = {}
     sets = []
     for name, value in arguments.items():
-        if _is_among(value, known) or isinstance(value, str) or not isinstance(value, Iterable):
+        if is_among(value, known) or isinstance(value, str) or not isinstance(value, Iterable):
             value = [value]
         nodes = in_order(value) if isinstance(value, set | frozenset) else list(value)
         for node in nodes:
-            if not _is_among(node, known):
+            if not is_among(node, known):
                 raise ValueError(f"unknown node {node!r} in {name}")
             if owner.setdefault(node, name) != name:
                 raise ValueError(f"{owner[node]} and {name} overlap: both hold {node!r}")
@@ -48,7 +48,7 @@ def disjoint_sets(known: Any, **arguments: Any) -> list[list[Node]]:
     return sets
 
 
-def _is_among(node: Any, known: Any) -> bool:
+def is_among(node: Any, known: Any) -> bool:
     try:
         return node in known
     except TypeError:  # unhashable, so not a node
@@ -61,7 +61,7 @@ def checked_order(known: Any, order: Iterable[Node], complete: bool) -> list[Nod
         raise ValueError(f"an order must be a sequence of nodes, not {type(order).__name__}")
     seen: dict[Node, None] = {}
     for node in order:
-        if not _is_among(node, known):
+        if not is_among(node, known):
             raise ValueError(f"unknown node {node!r} in the order")
         if node in seen:
             raise ValueError(f"node {node!r} is repeated in the order")

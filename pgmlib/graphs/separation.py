@@ -1,13 +1,16 @@
 """d-separation: which trails of a DAG are active, given some observed nodes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import networkx as nx
 
 from pgmlib.graphs.nodes import Node, checked_order, disjoint_sets
-from pgmlib.graphs.structure import families
+from pgmlib.graphs.structure import ancestry, directed, families
+
+UP, DOWN = "up", "down"  # a trail enters a node going up from a child, or going down from a parent
+SMALL = 100  # up to this many nodes, a query looks for cycles even where they could not change its answer
 
 
 def d_separated(G: nx.DiGraph, x: Any, y: Any, given: Any = ()) -> bool:
@@ -16,48 +19,41 @@ def d_separated(G: nx.DiGraph, x: Any, y: Any, given: Any = ()) -> bool:
 
 
 def active_trail(G: nx.DiGraph, x: Any, y: Any, given: Any = ()) -> tuple[Node, ...] | None:
-    """The nodes of a shortest active trail from x to y, or None if they are d-separated.
-
-    This is a breadth-first search that remembers how it entered each node: going up, from a child, or going
-    down, from a parent. A collider is entered going down and left going up.
-    """
-    parents, children = families(G)
-    sources, ends, seen = disjoint_sets(parents, x=x, y=y, given=given)
-    targets, observed = set(ends), set(seen)
-    openers = _reach(seen, parents)  # a collider is open if it, or a descendant, is observed
-    useful = _reach(ends, parents) | openers  # a trail that goes down must end, or turn at an open collider
-
-    UP, DOWN = 0, 1
-    came_from: tuple[dict[Node, Any], ...] = dict.fromkeys(sources), {}
-    queue = [(node, UP) for node in sources]
-    for state in queue:
-        node, going = state
+    """The nodes of a shortest active trail from x to y, or None if they are d-separated."""
+    sources, targets, observed, parents = _question(G, x, y, given)
+    has_observed_descendant = ancestry(G, observed)  # a node counts as its own descendant
+    came_from: dict[Any, Any] = {(node, UP): None for node in sources}
+    queue = list(came_from)
+    for node, going in queue:  # breadth first
         if node in targets:
-            trail = []
-            while state:
-                trail.append(state[0])
-                state = came_from[state[1]][state[0]]
-            return tuple(reversed(trail))
-        if node not in observed:
-            for child in children[node]:
-                if child in useful and child not in came_from[DOWN]:
-                    came_from[DOWN][child] = state
-                    queue.append((child, DOWN))
-        if node in openers if going == DOWN else node not in observed:
-            for parent in parents[node]:
-                if parent not in came_from[UP]:
-                    came_from[UP][parent] = state
-                    queue.append((parent, UP))
+            return _trail_to((node, going), came_from)
+        up = [(parent, UP) for parent in parents[node]]
+        down = [(child, DOWN) for child in G.successors(node) if child in parents]
+        onward = []
+        if node not in observed:  # a chain or a fork is open unless its middle node is observed
+            onward += down + up if going == UP else down
+        if going == DOWN and node in has_observed_descendant:  # a collider is open only then
+            onward += up
+        for step in onward:
+            if step not in came_from:
+                came_from[step] = node, going
+                queue.append(step)
     return None
 
 
-def _reach(nodes: Iterable[Node], step: Mapping[Node, Iterable[Node]]) -> set[Node]:
-    """The nodes, with all their ancestors (if `step` gives parents) or descendants (if it gives children)."""
-    found = frontier = set(nodes)
-    while frontier:
-        frontier = {other for node in frontier for other in step[node]} - found
-        found |= frontier
-    return found
+def _question(G: nx.DiGraph, x: Any, y: Any, given: Any) -> tuple[list[Node], set[Node], set[Node], Any]:
+    """The checked arguments, and the families of their ancestors, which no active trail can leave."""
+    sources, targets, observed = disjoint_sets(directed(G), x=x, y=y, given=given)
+    parents = families(G, None if len(G) <= SMALL else sources + targets + observed)
+    return sources, set(targets), set(observed), parents
+
+
+def _trail_to(step: Any, came_from: dict[Any, Any]) -> tuple[Node, ...]:
+    trail = []
+    while step:
+        trail.append(step[0])
+        step = came_from[step]
+    return tuple(reversed(trail))
 
 
 class Junction(NamedTuple):
@@ -69,22 +65,16 @@ class Junction(NamedTuple):
     witness: Node | None
 
     def __repr__(self) -> str:
-        if self.witness is not None:
-            why = (
-                "it is observed"
-                if self.witness == self.node
-                else f"its descendant {self.witness} is observed"
-            )
+        if self.witness is None:
+            why = "neither it nor a descendant is" if self.kind == "collider" else "it is not"
         else:
-            why = (
-                "neither it nor a descendant is observed" if self.kind == "collider" else "it is not observed"
-            )
-        return f"the {self.kind} at {self.node} {'is open' if self.open else 'blocks it'}, as {why}"
+            why = "it is" if self.witness == self.node else f"its descendant {self.witness} is"
+        return f"the {self.kind} at {self.node} {'is open' if self.open else 'blocks it'}, as {why} observed"
 
 
 def junctions(G: nx.DiGraph, trail: Sequence[Node], given: Any = ()) -> tuple[Junction, ...]:
     """Apply the definition to each inner node of one trail. The trail is active if all of them are open."""
-    parents, children = families(G)
+    parents = families(G)
     (observed,) = disjoint_sets(parents, given=given)
     trail = checked_order(parents, trail, complete=False)
     for a, b in pairwise(trail):
@@ -93,7 +83,7 @@ def junctions(G: nx.DiGraph, trail: Sequence[Node], given: Any = ()) -> tuple[Ju
     found = []
     for before, node, after in zip(trail, trail[1:], trail[2:]):
         kind = ("fork", "chain", "collider")[(before in parents[node]) + (after in parents[node])]
-        matter = _reach([node], children) if kind == "collider" else {node}
+        matter = nx.descendants(G, node) if kind == "collider" else {node}
         witness = node if node in observed else next((v for v in observed if v in matter), None)
         found.append(Junction(node, kind, (witness is not None) == (kind == "collider"), witness))
     return tuple(found)

@@ -1,48 +1,46 @@
 """Checking a graph, listing a DAG's families, and moralising it."""
 
-from itertools import combinations
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, combinations
 
 import networkx as nx
 
 from pgmlib.graphs.nodes import Node
 
 
-class Families(NamedTuple):
-    """The parents and the children of each node of a DAG."""
-
-    parents: dict[Node, tuple[Node, ...]]
-    children: dict[Node, tuple[Node, ...]]
-
-
-def families(G: nx.DiGraph) -> Families:
-    """Check that G is a DAG, and list each node's parents and children.
-
-    The result is kept in networkx's cache, which networkx empties when G changes, so repeated queries pay
-    for one check. A view is not told when the graph behind it changes, so a frozen graph keeps nothing.
-    """
+def directed(G: nx.DiGraph) -> nx.DiGraph:
+    """G itself; anything but a directed graph is refused."""
     if not isinstance(G, nx.DiGraph):
         raise ValueError(f"expected a directed graph such as dag('A->B'), not {type(G).__name__}")
-    cache = {} if nx.is_frozen(G) else G.__networkx_cache__
-    if "pgmlib" not in cache:
-        children = {v: tuple(below) for v, below in G.adjacency()}
-        parents: dict[Node, list[Node]] = {v: [] for v in children}
-        for v, below in children.items():
-            for child in below:
-                parents[child].append(v)
-        waiting = {v: len(above) for v, above in parents.items()}
-        ready = [v for v in waiting if not waiting[v]]
-        for v in ready:  # a node is ready once all its parents are; the nodes of a cycle never are
-            for child in children[v]:
-                waiting[child] -= 1
-                if not waiting[child]:
-                    ready.append(child)
-        if len(ready) < len(G):
-            _refuse_self_loops(G)
-            cycle = [str(edge[0]) for edge in nx.find_cycle(G, [v for v in G if waiting[v]])]
-            raise ValueError(f"not a DAG: it has the cycle {' -> '.join([*cycle, cycle[0]])}")
-        cache["pgmlib"] = Families({v: tuple(above) for v, above in parents.items()}, children)
-    return cache["pgmlib"]
+    return G
+
+
+def ancestry(G: nx.DiGraph, nodes: Iterable[Node]) -> dict[Node, tuple[Node, ...]]:
+    """These nodes and all their ancestors, each with its parents."""
+    parents, queue = {}, list(nodes)
+    for v in queue:
+        if v not in parents:
+            parents[v] = tuple(G.predecessors(v))
+            queue += parents[v]
+    return parents
+
+
+def families(G: nx.DiGraph, nodes: Iterable[Node] | None = None) -> dict[Node, tuple[Node, ...]]:
+    """The `ancestry` of these nodes (by default, of all), checked for cycles. G may change, so none is kept."""
+    parents = ancestry(directed(G), G if nodes is None else nodes)
+    children = Counter(chain.from_iterable(parents.values()))
+    peeled = [v for v in parents if v not in children]
+    for v in peeled:  # a node is peeled off once all its children are; the nodes of a cycle never are
+        for parent in parents[v]:
+            children[parent] -= 1
+            if not children[parent]:
+                peeled.append(parent)
+    if len(peeled) < len(parents):
+        _refuse_self_loops(G)
+        cycle = [str(edge[0]) for edge in nx.find_cycle(G, [v for v in parents if children[v]])]
+        raise ValueError(f"not a DAG: it has the cycle {' -> '.join([*cycle, cycle[0]])}")
+    return parents
 
 
 def _refuse_self_loops(G: nx.Graph) -> None:
@@ -52,7 +50,7 @@ def _refuse_self_loops(G: nx.Graph) -> None:
 
 def moralize(G: nx.DiGraph) -> nx.Graph:
     """The moral graph: join every two parents of a common child, and drop the arrowheads."""
-    parents = families(G).parents
+    parents = families(G)
     H = nx.Graph()
     H.add_nodes_from(G.nodes(data=True))
     H.add_edges_from(G.edges())

@@ -38,7 +38,9 @@ def test_parity_is_independent_in_pairs_only():
 def test_minimal_imaps_assert_only_what_holds_and_can_spare_no_edge(seed):
     rng = np.random.default_rng(seed)
     G = random_dag(rng, 4, 0.5)
-    P = pgm.joint(pgm.bayesian_factors(G, {v: rng.dirichlet([2, 2], [2] * G.in_degree(v)) for v in G}))
+    P = pgm.joint(
+        pgm.bayesian_factors(G, {(*G.pred[v], v): rng.dirichlet([2, 2], [2] * G.in_degree(v)) for v in G})
+    )
     truths = pgm.independences(P)
     assert truths == pgm.independences(G) and pgm.is_perfect_map(G, P)
     for order in list(permutations(G))[::5]:

@@ -160,7 +160,7 @@ def test_loopy_propagation_on_one_cycle_finds_the_leading_eigenvector(schedule):
 def test_conversions_keep_the_distribution():
     rng = np.random.default_rng(0)
     b, a, c = rng.dirichlet([1, 1, 1]), rng.dirichlet([1, 1]), rng.dirichlet([1, 1], (2, 3))
-    factors = pgm.bayesian_factors(pgm.dag("B->C<-A"), {"A": a, "B": b, "C": c})
+    factors = pgm.bayesian_factors(pgm.dag("B->C<-A"), {"A": a, "B": b, ("A", "B", "C"): c})
     truth = np.einsum("a,b,abc->abc", a, b, c)
     pairwise = pgm.pairwise_factors(factors)
     assert max(len(f.scope) for f in pairwise) == 2
