@@ -72,7 +72,7 @@ def pairwise_messages() -> Picture:
 
 def conversions() -> Picture:
     G = pgm.dag("A->C, B->C")
-    factors = pgm.bayesian_factors(G, {v: np.full([2] * (G.in_degree(v) + 1), 0.5) for v in G})
+    factors = pgm.bayesian_factors(G, {(*G.pred[v], v): np.full([2] * (G.in_degree(v) + 1), 0.5) for v in G})
     names = {f: {"A": "p(a)", "B": "p(b)", "C": "p(c | a, b)"}[str(f.scope[-1])] for f in factors}
     F = nx.Graph([(names[f], v) for f in factors for v in f.scope])
     P = nx.Graph([f.scope for f in pgm.pairwise_factors(factors) if len(f.scope) == 2])

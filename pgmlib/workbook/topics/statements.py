@@ -56,7 +56,7 @@ def _small_models() -> list[tuple[nx.DiGraph, pgm.Factor]]:
     rng = np.random.default_rng(0)
     models = []
     for G in pgm.all_dags("ABC"):
-        tables = {v: rng.dirichlet([3, 3], size=[2] * G.in_degree(v)) for v in G}
+        tables = {(*in_order(G.pred[v]), v): rng.dirichlet([3, 3], size=[2] * G.in_degree(v)) for v in G}
         models.append((G, pgm.joint(pgm.bayesian_factors(G, tables))))
     return models
 
@@ -75,7 +75,7 @@ def locality(G: nx.DiGraph, P: pgm.Factor) -> bool:
 
 
 def factorisation(G: nx.DiGraph, P: pgm.Factor) -> bool:
-    tables = {v: P.marginal([*in_order(G.pred[v]), v]).table for v in G}
+    tables = {key: P.marginal(key).table for key in [(*in_order(G.pred[v]), v) for v in G]}
     conditionals = {v: table / table.sum(axis=-1, keepdims=True) for v, table in tables.items()}
     product = pgm.joint(pgm.bayesian_factors(G, conditionals)).marginal(P.scope)
     return not pgm.is_imap(G, P) or np.allclose(product.table, P.table)
