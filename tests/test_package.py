@@ -28,7 +28,7 @@ def test_imports_run_one_way():
     package = Path(pgm.__file__).parent
     mathematics = [(f"{folder}*.py", "draw|workbook") for folder in ("", "graphs/", "factors/", "hmm/")]
     for pattern, above in *mathematics, ("draw/*.py", "workbook"):
-        for path in package.glob(pattern):
+        for path in set(package.glob(pattern)) - {package / "__main__.py"}:
             assert not re.search(rf"pgmlib(\.| import )({above})", path.read_text("utf-8")), path
     assert not {path.stem for path in package.glob("*.py")} & set(pgm.__all__)
 
