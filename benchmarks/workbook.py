@@ -1,6 +1,6 @@
 """What a student or a grader waits for."""
 
-import shutil
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
+from textwrap import indent
 
 from benchmarks.harness import duration, timed
 from pgmlib.workbook import check, practice
+from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.exercises import KINDS
 from pgmlib.workbook.texts import SOLUTIONS, questions
 
-PGMLIB = Path(sys.executable).with_name("pgmlib")
+PGMLIB = sys.executable, "-m", "pgmlib"
 SCIPY_DENSITY = """    from scipy.stats import multivariate_normal as normal
     emission = np.array([[[normal.pdf(x, mu[i], sigma2[i]) for i in range(M)] for x in row] for row in X])
     alpha = np.zeros("""
@@ -27,22 +29,45 @@ def command(*words: str | Path, repeats: int = 5) -> str:
 
 def workbook() -> Iterator[str]:
     key = {number: q.answer for number, q in questions().items() if q.answer}
-    program = (
-        (SOLUTIONS / "baum_welch.py").read_text("utf-8").replace("    alpha = np.zeros(", SCIPY_DENSITY, 1)
-    )
     yield f"| `import pgmlib`, with Python's own start | {command(sys.executable, '-c', 'import pgmlib')} | 0.5 s |"
     slowest = max(timed(partial(check, *item))[0] for item in key.items())
     yield f"| the slowest first `check` of a short answer, without its figure | {duration(slowest)} | 100 ms |"
     slowest = max(timed(partial(practice, kind, seed))[0] for kind in KINDS for seed in range(1000, 1020))
     yield f"| the slowest of 140 `practice` problems | {duration(slowest)} | |"
     with tempfile.TemporaryDirectory() as scratch:
-        first = Path(scratch) / "class" / "0"
-        first.mkdir(parents=True)
-        (first / "answers.txt").write_text("".join(f"{number}: {answer}\n" for number, answer in key.items()))
-        (first / "baum_welch.py").write_text(program, "utf-8")
-        for student in range(1, 100):
-            shutil.copytree(first, first.with_name(str(student)))
-        yield f"| `pgmlib check` on a whole sheet | {command(PGMLIB, 'check', first / 'answers.txt')} | 1.5 s |"
-        yield f"| `pgmlib check` on a `baum_welch.py` | {command(PGMLIB, 'check', first / 'baum_welch.py')} | |"
-        grade = command(PGMLIB, "grade", first.parent, "--csv", Path(scratch) / "marks.csv", repeats=1)
-        yield f"| `pgmlib grade` on 100 students | {grade} | 120 s |"
+        one = write_class(Path(scratch) / "one", 1) / "0"
+        (one / "short.txt").write_text("".join(f"{n}: {answer}\n" for n, answer in key.items()), "utf-8")
+        yield f"| `pgmlib check` on a sheet of short answers | {command(*PGMLIB, 'check', one / 'short.txt')} | 1.5 s |"
+        yield f"| `pgmlib check` on a sheet with five proofs | {command(*PGMLIB, 'check', one / 'answers.txt')} | |"
+        yield f"| `pgmlib check` on a `baum_welch.py` | {command(*PGMLIB, 'check', one / 'baum_welch.py')} | |"
+        for size, goal in (100, "30 s"), (1_000, "300 s"):
+            folder = write_class(Path(scratch) / str(size), size)
+            yield f"| `pgmlib grade` on {size:,} students | {grading(folder)} | {goal} |"
+
+
+def write_class(folder: Path, size: int) -> Path:
+    """Each student hands in the key, the written solutions as proofs, and a program that calls SciPy in a loop."""
+    program = (SOLUTIONS / "baum_welch.py").read_text("utf-8")
+    for student in range(size):
+        (own := folder / str(student)).mkdir(parents=True)
+        sheet = ""
+        for number, q in questions().items():
+            if q.answer:
+                sheet += f"{number}: {q.answer}\n"
+            elif q.points and TASKS[number].kind.is_prose:  # signed, so that no two are the same text
+                sheet += f"{number}: By student {student}.\n{indent(q.solution, '    ')}\n"
+        (own / "answers.txt").write_text(sheet, "utf-8")
+        (own / "baum_welch.py").write_text(
+            program.replace("    alpha = np.zeros(", SCIPY_DENSITY, 1), "utf-8"
+        )
+    return folder
+
+
+def grading(folder: Path) -> str:
+    """The wait, the processor time of all the processes, and the memory of the largest."""
+    words = [*PGMLIB, "grade", str(folder), "--csv", f"{folder}.csv"]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
+        seconds, (_, status, usage) = timed(partial(os.wait4, process.pid, 0))
+    assert status == 0
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"{duration(seconds)} ({duration(usage.ru_utime + usage.ru_stime)} of processor time, {megabytes:.0f} MB)"

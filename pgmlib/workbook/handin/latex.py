@@ -26,6 +26,7 @@ _POINTER = re.compile(
     r"(?:(?:see|shown in|in|as in) )?(?:the )?fig(?:ure|\.)?[ ~]*(?:\\\w*ref\{[^{}]*\}|below)\.?",
     re.IGNORECASE,
 )
+_COLOURS = definitions(r"\def\textcolor#1#2{#2} \def\colorbox#1#2{#2} \def\color#1{}")
 
 
 class Box(NamedTuple):
@@ -146,7 +147,7 @@ def _answer(number: str, place: str, words: str, macros: dict[str, Macro]) -> An
             number, place, "".join(macro.source + " " for macro in macros.values()) + words, words=words
         )
     try:
-        text = expanded(words, macros)
+        text = expanded(words, _COLOURS | macros)
     except CannotRead as cause:
         return Answer(number, place, words, f"{cause}.")
     if _DRAWING.search(text) and _POINTER.fullmatch(_DRAWING.sub("", text).strip()):

@@ -50,6 +50,7 @@ def read(text, files=None):
 def test_short_answers_are_marked_with_the_students_macros(tmp_path):
     answers = KEY | {
         "1.1": r"\verdict{True}. % \verdict{False}",
+        "1.2": r"\textcolor{blue}{True}",
         "3.2.1": r"$\edge{C}{E}$",
         "2.2": "Your solution here.",
     }
