@@ -55,4 +55,4 @@ def names(header: Iterable[str]) -> list[str]:
 def number(cell: str) -> float | None:
     """A number with a decimal point or a decimal comma, or None."""
     text = cell.strip().lstrip("'").replace(",", ".").replace("−", "-")
-    return float(text) if re.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)", text) else None
+    return float(text) if re.fullmatch(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", text) else None

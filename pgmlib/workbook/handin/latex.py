@@ -17,7 +17,7 @@ _COMMENT = re.compile(r"(\\.)|%.*")
 _PLACEHOLDER = re.compile(r"Your solution here\.?|\\hilight\{TODO\}")
 _INPUT = re.compile(r"\\(?:input|include)\{([^{}\n]{1,200})\}")
 _STRUCTURE = re.compile(
-    r"\\(?P<heading>section|subsection)\*?\s*\{(?P<title>[^\n]{0,100})|\\(?P<item>item)\b"
+    r"\\(?P<heading>section|subsection)\*?\s*\{(?P<title>[^{}]{0,100})|\\(?P<item>item)\b"
     r"|\\(?P<edge>begin|end)\s*\{(?P<environment>solution|enumerate|itemize|description|document)\}"
 )
 _OPTIONS = re.compile(r"\A[ \t]*\[[^][\n]*=[^][\n]*\]")

@@ -8,8 +8,8 @@ from pgmlib.workbook.handin.files import CannotRead
 
 MAX_GROUP, MAX_MACROS, MAX_EXPANSIONS = 2_000, 1_000, 2_000
 _DEFINITION = re.compile(
-    r"\\(?:(?:re)?newcommand|providecommand|(?P<operator>DeclareMathOperator)|def)\*?\s*\{?\s*\\(?P<name>[A-Za-z]+)\s*\}?"
-    r"\s*(?:\[(?P<count>\d)\]\s*(?:\[(?P<default>[^][]*)\])?|(?P<parameters>(?:#\d)*))\s*(?=\{)"
+    r"\\(?:(?:re)?newcommand|providecommand|(?P<operator>DeclareMathOperator)|def)\*?\s*+\{?\s*+\\(?P<name>[A-Za-z]++)\s*+\}?"
+    r"\s*+(?:\[(?P<count>\d)\]\s*+(?:\[(?P<default>[^][]*)\])?|(?P<parameters>(?:#\d)*))\s*+(?=\{)"
 )
 _COMMAND = re.compile(r"\\([A-Za-z]+|.)")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")

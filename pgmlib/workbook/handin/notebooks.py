@@ -57,14 +57,15 @@ def _code(source: str, place: str, names: dict[str, Any]) -> Iterator[Answer]:
             source, place, f"its cell is not valid Python ({getattr(error, 'msg', 'too long')})"
         )
         return
+    lines = source.split("\n")
     for statement in statements:
         calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call) and _is_check(node)]
         if not isinstance(statement, ast.Expr):  # a loop or a branch may set a name before it calls check
             _remember(statement, names, is_check=bool(calls))
         for call in calls:
-            answer = _call(call, source, place, names)
+            answer = _call(call, place, names)
             yield answer
-            for comment in source.split("\n")[: call.lineno - 1][-2:] if answer.number in TASKS else []:
+            for comment in lines[max(call.lineno - 3, 0) : call.lineno - 1] if answer.number in TASKS else []:
                 yield from on_form_line(answer.number, place, comment) if comment.startswith("#") else []
         if isinstance(statement, ast.Expr) and not calls:
             _remember(statement, names, is_check=False)
@@ -95,7 +96,7 @@ def _is_check(call: ast.Call) -> bool:
     return isinstance(call.func, ast.Name) and call.func.id == "check" and bool(call.args or call.keywords)
 
 
-def _call(call: ast.Call, source: str, place: str, names: dict[str, Any]) -> Answer:
+def _call(call: ast.Call, place: str, names: dict[str, Any]) -> Answer:
     given = dict(zip(["number", "answer"], call.args)) | {str(word.arg): word.value for word in call.keywords}
     number = ""
     try:
@@ -109,7 +110,7 @@ def _call(call: ast.Call, source: str, place: str, names: dict[str, Any]) -> Ans
         )
     except (ValueError, KeyError, TypeError, ArithmeticError, RecursionError):
         doubt = "it is computed by code, and a notebook is read without being run. Type the answer between quotes."
-        return Answer(number.strip(), place, ast.get_source_segment(source, call) or "", doubt)
+        return Answer(str(number).strip(), place, ast.unparse(call), doubt)
 
 
 def _value(node: ast.expr, names: dict[str, Any]) -> Any:

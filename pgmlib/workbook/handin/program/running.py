@@ -31,9 +31,9 @@ CLOCK = (
 )
 START = 120  # seconds for loading the libraries, which count against neither limit
 LIBRARIES = {
-    "scipy.stats": r"scipy\b.*\bstats\b",
-    "scipy.special": r"scipy\b.*\bspecial\b",
-    "scipy.linalg": r"scipy\b.*\blinalg\b",
+    "scipy.stats": r"scipy\b.{0,80}\bstats\b",
+    "scipy.special": r"scipy\b.{0,80}\bspecial\b",
+    "scipy.linalg": r"scipy\b.{0,80}\blinalg\b",
     "matplotlib.pyplot": r"pyplot|pylab|seaborn",
 }
 """What is loaded beforehand, for a file that mentions it."""
