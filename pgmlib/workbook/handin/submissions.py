@@ -1,5 +1,6 @@
 """One student's submission: which of its files hold answers, and what they say."""
 
+import os
 import posixpath
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -135,6 +136,7 @@ def submissions(paths: Iterable[Path]) -> Iterator[Submission]:
             in_folder(path) if path.is_dir() else [File(PurePosixPath(path.name), partial(contents, path))]
         )
         found = replace(from_work(gathered(files)), base=str(path if path.is_dir() else path.parent))
+        found.errors = [os.path.join(found.base, error).removeprefix(f".{os.sep}") for error in found.errors]
         if not (found.documents or found.programs or found.errors):
             found.errors.append(
                 f"{path.resolve().name}: holds no answer sheet, notebook, LaTeX file or baum_welch.py"
