@@ -1,7 +1,7 @@
 """Finding the students in a folder or a zip: one folder each, or as Canvas, Moodle or Gradescope hand them over."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -130,10 +130,11 @@ def _holders(tree: Tree) -> int:
     """How many students this folder would hold, if it were a class."""
     if any(kind(name) != ".zip" and _has_work([name]) for name in tree if not _is_platform(name)):
         return 0  # it has work of its own
-    return sum(
-        _has_work([name] if isinstance(entry, File) else (str(file.name) for file in entry))
-        for name, entry in tree.items()
-    )
+    kinds: Counter[str] = Counter()  # one student may keep code and proofs apart, but has each only once
+    for name, entry in tree.items():
+        names = [name] if isinstance(entry, File) else [f"{name}/{file.name}" for file in entry]
+        kinds.update({"program" if kind(name) == ".py" else "answers" for name in names if _has_work([name])})
+    return max(kinds.values(), default=0)
 
 
 def _wrapped(tree: Tree) -> Tree | None:

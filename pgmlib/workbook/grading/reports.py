@@ -97,9 +97,8 @@ def feedback(one: Graded) -> Iterator[str]:
     """For a student whose work has been marked: no advice on what to try next, and no rubric."""
     points, out_of = _sums(one.part(True))
     yield f"Feedback for {printable(one.student.person.label)}"
-    yield f"Homework: {points:g} of {out_of:g}" + (
-        f" so far; {one.left:g} points are still to be marked." if one.left else "."
-    )
+    left = f" so far; {one.left:g} points are still to be marked" if one.left else ""
+    yield f"Homework: {points:g} of {out_of:g}{left}." if out_of else "Homework: not marked yet."
     if any(mark.item.result.status != UNANSWERED for mark in one.part(False)):
         yield "Lecture: {:g} of {:g}.".format(*_sums(one.part(False)))
     yield from one.script.problems
@@ -116,10 +115,10 @@ def feedback(one: Graded) -> Iterator[str]:
             if mark.item.worth
             else "no points"
         )
-        left = mark.item.worth - mark.out_of
+        waiting = mark.item.worth - mark.out_of
         yield ""
-        yield f"{number} {q.title}: {score}" + f", with {left:g} still to be marked" * bool(
-            left and mark.out_of
+        yield f"{number} {q.title}: {score}" + f", with {waiting:g} still to be marked" * bool(
+            waiting and mark.out_of
         )
         yield from (f"    {printable(line)}" for line in details)
 
@@ -155,8 +154,7 @@ def summary(everyone: list[Graded]) -> Iterator[str]:
             if mark.out_of:
                 groups.setdefault(mark.out_of, []).append(mark.points)
         means = [
-            f"mean {mean(own):.2f} of {out_of:g} ({len(own)} students)"
-            for out_of, own in sorted(groups.items())
+            f"mean {mean(own):.2f} of {out_of:g} (n = {len(own)})" for out_of, own in sorted(groups.items())
         ]
         results = [mark.item.result for mark in marks if mark.item.result.status != UNANSWERED]
         wrong = Counter(r.read_as for r in results if r.status in (PARTIAL, INCORRECT) and r.read_as)
@@ -168,8 +166,7 @@ def summary(everyone: list[Graded]) -> Iterator[str]:
                 {slip for *_, slip in mark.item.false_steps if slip} or {mark.item.result.slip} - {""}
             )
         )
-        if marks[0].item.worth or slips:
-            yield ""
+        if means or slips:
             yield f"{number} {q.title}: {'; '.join(means) or 'not marked yet'}"
             for what, counts in ("wrong answer", wrong), ("slip", slips):
                 yield from (

@@ -11,8 +11,10 @@ from pgmlib.workbook.handin.marks import Marks, marked
 from pgmlib.workbook.handin.program.sources import DEFINES_A_STEP
 from pgmlib.workbook.handin.reports import completed, some
 from pgmlib.workbook.handin.submissions import from_work
-from pgmlib.workbook.task import CORRECT, UNANSWERED, UNREADABLE, Result
+from pgmlib.workbook.task import CORRECT, SELF_ASSESS, UNANSWERED, UNREADABLE, Result
 from pgmlib.workbook.texts import questions
+
+UNDECIDED = {UNREADABLE: "it could not be read", SELF_ASSESS: "the checker cannot decide it"}
 
 
 class Item(NamedTuple):
@@ -66,7 +68,7 @@ def script(work: Work, seconds: float) -> Script:
     strays = [result for result in marks.results if result.question not in TASKS]
     items: dict[str, Item] = {}
     for number, result in completed(marks.results).items():
-        doubt = result.review or ("it could not be read" if result.status == UNREADABLE else "")
+        doubt = result.review or UNDECIDED.get(result.status, "")
         if result.status == UNANSWERED:
             doubt = _may_be_elsewhere(result, work, marks, strays)
         elif result.status != CORRECT and (held := [n for n in TASKS[number].builds_on if items[n].doubt]):

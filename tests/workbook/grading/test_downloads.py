@@ -90,3 +90,10 @@ def test_a_file_outside_the_students_folder_is_not_read(tmp_path):
     written(tmp_path, {"kim/a.txt": "", "li/answers.txt": SHEET})
     with pytest.raises(files.CannotRead, match="leads out"):
         files.contents(tmp_path / "kim" / ".." / "li" / "answers.txt", 10**6, within=tmp_path / "kim")
+
+
+def test_a_student_may_keep_code_and_answers_in_folders_of_their_own(course):
+    rows = course.grade(
+        {"kim/code/baum_welch.py": RIGHT, "kim/text/answers.txt": SHEET, "kim/plots/a.py": ""}
+    )
+    assert rows["kim"]["homework_points"] == "40"

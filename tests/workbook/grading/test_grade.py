@@ -48,13 +48,14 @@ def test_several_programs(course):
         ({"answers.txt": "1. True\n1.2: T"}, "1.1"),
         ({"answers.txt": "1.1: T", "drawings.pdf": "%PDF"}, "3.2.4"),
         ({"answers.txt": "3.2.1: see my drawing\n3.2.2: B-E, B-D"}, "3.2.2"),
+        ({"answers.txt": "3.1.4: n log n"}, "3.1.4"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_work_that_could_not_be_read_is_never_a_zero(course, files, empty):
     row = course.grade({f"kim/{name}": content for name, content in files.items()})["kim"]
     (by_hand,) = [line for line in course.rows() if line["question"] == f"Q{empty}"]
-    assert row[empty] == "" and row["notes"]
+    assert row[empty] in ("", "self-assess") and row["notes"]
     assert float(by_hand["out_of"]) == TASKS[empty].points + TASKS[empty].hand_points
 
 
@@ -127,7 +128,5 @@ def test_workers_give_the_same_files_as_one_process(course, monkeypatch):
         found.append(outputs(course))
     assert found[0] == found[1]
     summary = found[0]["marks-summary.txt"].decode()
-    assert (
-        "mean 0.38 of 1 (8 students)" in summary and "slip, from 4: there is no K in the variance" in summary
-    )
+    assert "mean 0.38 of 1 (n = 8)" in summary and "slip, from 4: there is no K in the variance" in summary
     assert "wrong answer, from 5" in summary

@@ -153,3 +153,9 @@ def test_students_text_stays_text_whatever_separator_opens_it(course, separator)
 def test_the_cliques_that_remain_go_to_a_person(course):
     row = course.grade({"kim/answers.txt": "3.1.2: BEFH"})["kim"]
     assert row["3.1.2"] == "" and "Q3.1.2" in {row["question"] for row in course.rows()}
+
+
+def test_an_override_that_cannot_count_holds_back_the_total(course):
+    course.grade(CLASS)
+    course.save([*half_marks(course), {"student": "007", "question": "Q3.1.1", "points": "3"}])
+    assert totals(course.grade()) == ["", "59"] and "from 0 to 2" in course.output
