@@ -22,15 +22,15 @@ class Listing(NamedTuple):
         return self.code
 
 
-def source(function: Callable[..., Any], *others: Callable[..., Any] | str) -> Listing:
+def source(*items: Callable[..., Any] | str, of: Callable[..., Any] | None = None) -> Listing:
     """The source of functions or classes, exactly as it runs.
 
-    A string names a helper, or a `"Class.method"`, in the module of a function listed before it. A helper in
-    a neighbouring module is written `"module.name"`.
+    A string names a helper, or a `"Class.method"`, in the module of a function listed before it, or of the
+    function `of`, which is not shown itself. A helper in a neighbouring module is written `"module.name"`.
     """
     found: list[Any] = []
-    for item in function, *others:
-        found.append(_helper(item, found) if isinstance(item, str) else item)
+    for item in items:
+        found.append(_helper(item, [of, *found] if of else found) if isinstance(item, str) else item)
     try:
         return Listing("\n\n\n".join(textwrap.dedent(inspect.getsource(f)).rstrip() for f in found))
     except (OSError, TypeError) as error:
@@ -40,7 +40,9 @@ def source(function: Callable[..., Any], *others: Callable[..., Any] | str) -> L
 def _helper(name: str, earlier: Sequence[Any]) -> Any:
     modules = list(dict.fromkeys(f.__module__ for f in earlier))
     if not modules:
-        raise ValueError(f"give a function first, so that {name!r} can be looked up in its module")
+        raise ValueError(
+            f"give a function first, or as `of`, so that {name!r} can be looked up in its module"
+        )
     neighbour = f"{modules[0].rpartition('.')[0]}.{name}"
     for address in *(f"{module}:{name}" for module in modules), neighbour:
         with suppress(AttributeError, ImportError, ValueError):

@@ -21,6 +21,10 @@ def test_a_function_and_its_helpers():
     assert all(piece in Path(layout.__file__).read_text("utf-8") for piece in code.split("\n\n\n")[:2])
 
 
+def test_a_helper_alone():
+    assert draw.source("_layers", of=layout.layout) == draw.source(layout._layers)
+
+
 @pytest.mark.parametrize("function", [pgm.sum_product, pgm.Factor, fenced])
 def test_it_is_one_block_of_python(function):
     listing = draw.source(function)
