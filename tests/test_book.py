@@ -1,15 +1,16 @@
-"""The PDFs: all the mathematics is typeset, and the handout gives nothing away."""
+"""The PDFs, whose mathematics is all typeset and whose handout gives nothing away, and the site's sources."""
 
 import io
 import json
 import re
+import shutil
 
 import pytest
 import typst
 from pypdf import PdfReader
 
-from pgmlib.workbook.book import pdf
-from pgmlib.workbook.texts import SOLUTIONS, questions
+from pgmlib.workbook.book import pdf, reference, site
+from pgmlib.workbook.texts import ROOT, SOLUTIONS, questions
 
 FORMULA = re.compile(r"\$\$.+?\$\$|\$[^$\n]+\$", re.DOTALL)
 
@@ -50,3 +51,23 @@ def test_the_handout_has_the_questions_alone():
     for words in "Answer.", "Common mistake", "Ruling.", "In three lines.":
         assert words in solutions and words not in handout
     assert not any(hint in pdf.handout() for q in questions().values() for hint in q.hints)
+
+
+def test_the_reference_finds_the_classes_of_results():
+    assert all(f".{name}()" in reference.page() for name in ("Beliefs", "Message", "Fit", "Result"))
+
+
+def test_the_site_takes_in_a_new_guide_from_a_clone_with_any_name(tmp_path, monkeypatch):
+    clone = tmp_path / "Zoë's 图"
+    shutil.copytree(
+        ROOT, clone, ignore=shutil.ignore_patterns(".*", "book", "homework", "tests", "__pycache__")
+    )
+    guide = "# New\n\nSee [the Makefile](../Makefile), [the start](../README.md) and [a slip](gone.md).\n"
+    (clone / "docs" / "new.md").write_text(guide, encoding="utf-8")
+    monkeypatch.setattr(site, "ROOT", clone)
+    monkeypatch.setattr(site, "SOLUTIONS", clone / "solutions")
+    monkeypatch.setitem(site.SETTINGS, "html_static_path", [str(clone)])
+    site._gather(tmp_path / "source", [])
+    written = {path.name: path.read_text("utf-8") for path in (tmp_path / "source").rglob("*.[mp][dy]")}
+    assert "\ndocs/new.md\n" in written["index.md"] and clone.name in written["conf.py"]
+    assert "See the Makefile, [the start](../index.md) and [a slip](gone.md)." in written["new.md"]

@@ -1,12 +1,5 @@
 """Each notebook's live figure, driven in JupyterLab."""
 
-import json
-import os
-import secrets
-import subprocess
-import sys
-import time
-
 import nbformat
 import pytest
 from playwright.sync_api import expect
@@ -14,56 +7,25 @@ from playwright.sync_api import expect
 from pgmlib.workbook.texts import ROOT
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=90_000)
-
-
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    """A JupyterLab of our own, on a free port of this machine, with copies of the notebooks."""
-    folder = tmp_path_factory.mktemp("lab")
-    for path in (ROOT / "notebooks").glob("*.ipynb"):
-        notebook = nbformat.read(path, as_version=4)
-        last = max(i for i, cell in enumerate(notebook.cells) if "live" in cell.metadata.get("tags", []))
-        notebook.cells = [cell for cell in notebook.cells[: last + 1] if cell.cell_type == "code"]
-        for cell in notebook.cells:
-            cell.outputs = []
-        nbformat.write(notebook, folder / f"{path.name[:2]}.ipynb")
-    homes = {
-        f"JUPYTER{name}_DIR": str(folder / name)
-        for name in ("_RUNTIME", "_CONFIG", "LAB_SETTINGS", "LAB_WORKSPACES")
-    }
-    options = [
-        "--no-browser",
-        "--allow-root",
-        "--ip=127.0.0.1",
-        "--port=0",
-        "--LabApp.expose_app_in_browser=True",
-    ]
-    options += ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    options += ["--LabApp.extension_manager=readonly"]
-    environment = os.environ | homes | {"JUPYTER_TOKEN": secrets.token_hex()}
-    with subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=environment
-    ) as server:
-        try:
-            for _ in range(600):
-                if list(folder.glob("_RUNTIME/jpserver-*.html")):
-                    break
-                time.sleep(0.1)
-            yield json.loads(next(folder.glob("_RUNTIME/jpserver-*.json")).read_text())
-        finally:
-            server.terminate()
 
 
 @pytest.fixture
 def live(lab, page):
+    """Run a notebook's code, up to its last live figure, in a window of 900 pixels."""
+
     def run(number):
-        page.goto(f"{lab['url']}lab/workspaces/w{number}/tree/{number}.ipynb?token={lab['token']}")
-        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-        page.wait_for_function(kernel, timeout=90_000)
+        notebook = nbformat.read(next(ROOT.glob(f"notebooks/{number}*.ipynb")), as_version=4)
+        last = max(i for i, cell in enumerate(notebook.cells) if "live" in cell.metadata.get("tags", []))
+        notebook.cells = [cell for cell in notebook.cells[: last + 1] if cell.cell_type == "code"]
+        for cell in notebook.cells:
+            cell.outputs = []
+        nbformat.write(notebook, lab.folder / f"live-{number}.ipynb")
+        page.set_viewport_size({"width": 900, "height": 1300})
+        lab.open(page, f"live-{number}.ipynb")
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
         widget = page.locator(".pgmlib-live").last
         expect(widget.locator("img")).to_be_visible()
+        assert widget.evaluate("w => w.querySelector('img').width <= w.clientWidth")
         return widget
 
     return run
@@ -92,6 +54,10 @@ def test_moving_an_entry_of_the_precision_matrix(live):
     widget = live("02")
     readout = widget.locator(".widget-readout")
     after(widget, lambda: (readout.fill("0.25"), readout.press("Enter")), "partial correlation is -0.25")
+    readout.fill("1")
+    readout.press("Enter")
+    expect(widget).to_contain_text("Not drawn")
+    expect(widget.locator("img")).to_be_hidden()
 
 
 def test_eliminating_with_undo(live):

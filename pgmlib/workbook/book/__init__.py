@@ -9,8 +9,9 @@ from pgmlib.workbook.book import pdf, site
 def build(folder: Path) -> Iterator[Path]:
     """Build each part in turn, and yield its path."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, source in ("solutions.pdf", pdf.solutions), ("handout.pdf", pdf.handout):
-        (folder / name).write_bytes(pdf.compiled(pdf.as_typst(source())))
-        yield folder / name
-    site.build(folder / "html")
+    pdfs = {folder / "solutions.pdf": pdf.solutions, folder / "handout.pdf": pdf.handout}
+    for path, source in pdfs.items():
+        path.write_bytes(pdf.compiled(pdf.as_typst(source())))
+        yield path
+    site.build(folder / "html", list(pdfs))
     yield folder / "html" / "index.html"

@@ -1,30 +1,23 @@
 """The site: the README, the guides, the notebooks with their stored outputs, and the library's reference."""
 
+import json
 import re
 import shutil
 import tempfile
-from importlib import import_module
+from base64 import b64decode
+from collections.abc import Sequence
 from importlib.resources import files
+from os.path import relpath
 from pathlib import Path
 
 import nbformat
 from sphinx.cmd.build import build_main
 
+from pgmlib.workbook.book import reference
 from pgmlib.workbook.texts import ROOT, SOLUTIONS, sections
 
-GUIDES = "students", "graders", "library", "speed", "maintaining"
 MATHJAX = files("sphinx-mathjax-offline") / "static" / "mathjax" / "tex-svg-full.js"  # needs no fonts
-RESULTS = {  # what the public functions return
-    "pgmlib.elimination": ["Elimination"],
-    "pgmlib.propagation": ["Beliefs", "Maximum"],
-    "pgmlib.messages": ["Message"],
-    "pgmlib.loopy": ["LoopyBeliefs"],
-    "pgmlib.trellis": ["Posterior", "BestPath"],
-    "pgmlib.learning": ["Fit"],
-    "pgmlib.workbook.results": ["Result"],
-    "pgmlib.workbook.exercises.exercise": ["Exercise"],
-}
-INTERNAL = "chain, log_chain, checked, likelihoods, log_likelihoods, refit, floor, sample"  # of the models
+LINK = re.compile(r"\[([^][\n]+)\]\(([\w./-]+)(#[\w-]*)?\)")  # to a file
 SETTINGS = {
     "project": "pgmlib",
     "html_title": "pgmlib",
@@ -32,8 +25,10 @@ SETTINGS = {
     "html_theme_options": {"use_download_button": False, "footer_content_items": [], "navbar_persistent": []},
     "html_show_copyright": False,
     "html_copy_source": False,
-    "extensions": ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax"],
-    "html_static_path": [str(MATHJAX)],
+    "extensions": ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax", f"{__package__}.searching"],
+    "html_static_path": [str(MATHJAX), str(Path(__file__).with_name("static"))],
+    "html_css_files": ["reading.css"],
+    "html_js_files": ["reading.js"],
     "mathjax_path": MATHJAX.name,
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 3,
@@ -43,42 +38,107 @@ SETTINGS = {
     "autodoc_typehints": "none",
     "autodoc_member_order": "bysource",
 }
+HAND_IN = """# The hand-in for 4.5
+
+You can download it as {download}`baum_welch.py`.
+
+```{literalinclude} baum_welch.py
+```
+"""
+PDFS = """# PDFs
+
+- {download}`The worked solutions <book/solutions.pdf>` hold every primer, question, hint, solution and rubric.
+- {download}`The handout <book/handout.pdf>` holds the questions alone.
+"""
+LICENCES = """# Licences
+
+Our own work is under this licence:
+
+```{literalinclude} LICENSE
+:language: text
+```
+
+The site sets its mathematics with MathJax 3, which is copyright of the MathJax Consortium. It is included
+unchanged, under the <a href="_static/MathJax-LICENSE.txt">Apache License 2.0</a>.
+"""
+# Where the site keeps what the clone has in another form.
+MOVED = {"README.md": "index.md", "LICENSE": "licences.md", "solutions/baum_welch.py": "solutions/hand-in.md"}
 
 
-def build(target: Path) -> None:
+def build(target: Path, pdfs: Sequence[Path]) -> None:
     with tempfile.TemporaryDirectory(prefix="pgmlib-site-") as scratch:
-        source = Path(scratch) / "source"
-        shutil.copytree(ROOT / "docs", source / "docs")
-        shutil.copytree(SOLUTIONS / "figures", source / "solutions" / "figures")
-        shutil.copy(SOLUTIONS / "errata.md", source / "solutions")
-        (source / "notebooks").mkdir()
-        for section in sections():
-            name = f"notebooks/{section.name}.ipynb"
-            nbformat.write(_for_reading(nbformat.read(ROOT / name, as_version=4)), source / name)
-        contents = {
-            "Worked solutions": [
-                *(f"notebooks/{section.name}" for section in sections()),
-                "solutions/errata",
-            ],
-            "Guides": [*(f"docs/{name}" for name in GUIDES), "reference"],
-        }
-        trees = [
-            f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n" + "\n".join(pages) + "\n```\n"
-            for caption, pages in contents.items()
-        ]
-        readme = (ROOT / "README.md").read_text(encoding="utf-8")
-        (source / "index.md").write_text(readme + "".join(trees), encoding="utf-8")
-        (source / "reference.rst").write_text(_reference())
-        (source / "conf.py").write_text("".join(f"{name} = {value!r}\n" for name, value in SETTINGS.items()))
-        built = Path(scratch) / "html"
+        source, built = Path(scratch) / "source", Path(scratch) / "html"
+        _gather(source, pdfs)
         if build_main(["-q", "-W", "-d", str(Path(scratch) / "doctrees"), str(source), str(built)]):
             raise OSError("the site did not build cleanly; Sphinx's messages are above")
         shutil.copytree(built, target, dirs_exist_ok=True)
 
 
-def _for_reading(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+def _gather(source: Path, pdfs: Sequence[Path]) -> None:
+    """Write Sphinx's sources. They are laid out as the clone is, so that most links need no change."""
+    copies = [*ROOT.glob("docs/**/*.*"), *SOLUTIONS.glob("figures/*"), *ROOT.glob("CHANGELOG.md")]
+    copies += [ROOT / "LICENSE", SOLUTIONS / "errata.md", SOLUTIONS / "baum_welch.py"]
+    for path in copies + list(pdfs):
+        copy = source / (Path("book", path.name) if path in pdfs else path.relative_to(ROOT))
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    guides = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))
+    guides.sort(
+        key=lambda guide: readme.rfind(guide) % len(readme)
+    )  # as in the README's table, then the rest
+    notebooks = [f"notebooks/{section.name}.ipynb" for section in sections()]
+    contents = {
+        "Worked solutions": [*notebooks, "solutions/errata", "solutions/hand-in", "pdfs"],
+        "Guides": [*guides, "reference", *(path.stem for path in ROOT.glob("CHANGELOG.md")), "licences"],
+    }
+    for caption, entries in contents.items():
+        readme += "\n".join(["", "```{toctree}", ":hidden:", f":caption: {caption}", *entries, "```", ""])
+    pages = {
+        "index.md": readme,
+        "solutions/hand-in.md": HAND_IN,
+        "pdfs.md": PDFS,
+        "licences.md": LICENCES,
+        "reference.rst": reference.page(),
+        "conf.py": "".join(f"{name} = {value!r}\n" for name, value in SETTINGS.items()),
+    }
+    for name, text in pages.items():
+        (source / name).write_text(text, encoding="utf-8")
+    (source / "notebooks").mkdir()
+    for name in notebooks:
+        nbformat.write(_for_reading(nbformat.read(ROOT / name, as_version=4), source, name), source / name)
+    for page in source.rglob("*.md"):
+        page.write_text(_relinked(page.read_text(encoding="utf-8"), source, page), encoding="utf-8")
+
+
+def _relinked(markdown: str, source: Path, page: Path) -> str:
+    """A link goes to the site's page for its file. One to a file that only the clone has becomes plain text."""
+    moved = MOVED | {
+        f"solutions/{section.name}.md": f"notebooks/{section.name}.ipynb" for section in sections()
+    }
+
+    def relinked(link: re.Match[str]) -> str:
+        name = Path(relpath(page.parent / link[2], source)).as_posix()
+        if name in moved:
+            return f"[{link[1]}]({Path(relpath(source / moved[name], page.parent)).as_posix()})"
+        is_on_site = (source / name).is_file() or name in moved.values()
+        return link[1] if (ROOT / name).exists() and not is_on_site else link[0]
+
+    return LINK.sub(relinked, markdown)
+
+
+def _for_reading(notebook: nbformat.NotebookNode, source: Path, name: str) -> nbformat.NotebookNode:
     """Put headings in place of the calls that only show text, and say where a live figure would be."""
-    for cell in notebook.cells:
+    for i, cell in enumerate(notebook.cells):
+        if cell.cell_type == "markdown":
+            cell.source = _relinked(cell.source, source, source / name)
+        for j, output in enumerate(cell.get("outputs", [])):
+            data = output.get("data", {})
+            if "image/png" in data:
+                cell.outputs[j] = _image(output, source / name.replace(".ipynb", f"-{i}-{j}.png"))
+            elif "text/markdown" in data:
+                data["text/markdown"] = _relinked(data["text/markdown"], source, source / name)
         if re.fullmatch(r"(primer|problem|solution)\([^()]*\)", cell.source.strip()):
             cell.metadata.tags = ["remove-input"]
         if cell.source.startswith("solution("):
@@ -89,26 +149,15 @@ def _for_reading(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     return notebook
 
 
+def _image(output: nbformat.NotebookNode, path: Path) -> nbformat.NotebookNode:
+    """A figure with its description, which myst-nb would replace by the name of a file."""
+    path.write_bytes(b64decode(output.data["image/png"]))
+    stored = output.metadata.get("image/png", {})
+    options = [
+        f":{key}: {json.dumps(stored[key], ensure_ascii=False)}" for key in ("alt", "width") if key in stored
+    ]
+    return _note("\n".join([f"```{{image}} {path.name}", *options, "```"]))
+
+
 def _note(markdown: str) -> nbformat.NotebookNode:
     return nbformat.v4.new_output("display_data", {"text/markdown": markdown})
-
-
-def _reference() -> str:
-    def heading(title: str, line: str) -> str:
-        return f"{title}\n{line * len(title)}\n\n"
-
-    def entry(module: str, name: str) -> str:
-        if isinstance(getattr(import_module(module), name), type):
-            options = "   :members:\n   :inherited-members: frozenset\n"
-            options += f"   :exclude-members: {INTERNAL}\n" * (module == "pgmlib")
-            return f".. autoclass:: {module}.{name}{'()' * (module in RESULTS)}\n{options}\n"
-        return f".. autofunction:: {module}.{name}\n\n"
-
-    page = heading("Reference", "=")
-    for module in "pgmlib", "pgmlib.draw", "pgmlib.workbook":
-        page += heading(module, "-") + "".join(entry(module, name) for name in import_module(module).__all__)
-    return (
-        page
-        + heading("Results", "-")
-        + "".join(entry(m, name) for m, names in RESULTS.items() for name in names)
-    )
