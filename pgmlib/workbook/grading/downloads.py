@@ -133,7 +133,9 @@ def _holders(tree: Tree) -> int:
     kinds: Counter[str] = Counter()  # one student may keep code and proofs apart, but has each only once
     for name, entry in tree.items():
         names = [name] if isinstance(entry, File) else [f"{name}/{file.name}" for file in entry]
-        kinds.update({"program" if kind(name) == ".py" else "answers" for name in names if _has_work([name])})
+        work = [name.lower() for name in names if _has_work([name])]
+        kinds["answers"] += any(kind(name) != ".py" for name in work)
+        kinds["programs"] += any(kind(name) == ".py" and "baum" in name for name in work)
     return max(kinds.values(), default=0)
 
 
