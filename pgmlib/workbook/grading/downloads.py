@@ -28,7 +28,7 @@ _CANVAS = re.compile(
     r"(?:(?P<name>[^_]+?)_)??(?P<late>LATE_)?(?:anon_(?P<anon>[^\W_]+)|(?<=_)(?P<id>\d+))_"
     r"(?:\d+_|(?=(?:text|link)\.html$))(?P<file>.+)"
 )
-_MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext|[a-z]+)_?(?P<file>.*)")
+_MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 
 
 class Person(NamedTuple):

@@ -165,7 +165,7 @@ def _refresh(row: Row, key: Key, script: Script, separator: str) -> None:
 def _shown(item: Item, script: Script) -> list[str]:
     """The student's own words, and then in brackets what the machine found."""
     result = item.result
-    words = result.answer.strip() or "(no answer was read)"
+    words = result.answer.strip() or f"(no answer was read{' in ' * bool(result.file)}{result.file})"
     found = [f"cut short here; the rest is in {result.file}"] * (len(words) > MAX_WORDS)
     found += [
         f"false step in line {line}: {text[:200]} -- {why[:300]}"

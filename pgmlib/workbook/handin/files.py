@@ -21,8 +21,8 @@ CLUTTER = {
     ".idea", ".vscode", ".virtual_documents",
 }  # fmt: skip
 _NOT_WORK = re.compile(
-    r"(^|/)(worked/|\.|(readme|requirements|feedback)\.\w+$|figures/\w+\.svg$)"
-    r"|\.(aux|bbl|bib|blg|cls|fdb_latexmk|fls|gz|log|npy|npz|out|pyc|sty|toc)$",
+    r"(^|/)(worked/|\.|(requirements|feedback)\.\w+$|figures/\w+\.svg$)"
+    r"|\.(aux|bbl|bib|blg|cls|fdb_latexmk|fls|synctex\.gz|log|npy|npz|out|pyc|sty|toc)$",
     re.IGNORECASE,
 )
 _FORMATS = {
@@ -168,7 +168,8 @@ def gathered(files: Iterable[File]) -> Work:
             raise OverflowError
         if _NOT_WORK.search(name):
             return
-        if kind(name) not in LIMITS or (kind(name) == ".zip" and depth == MAX_NESTING):
+        is_too_deep = kind(name) == ".zip" and depth == MAX_NESTING
+        if kind(name) not in LIMITS or is_too_deep or file.name.stem.lower() == "readme":
             work.others[name] = 0
             with suppress(CannotRead):
                 work.others[name] = zlib.crc32(file.load(MAX_BYTES))

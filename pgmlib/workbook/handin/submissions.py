@@ -79,7 +79,10 @@ def from_work(work: Work) -> Submission:
 
     documents = {name: content for name, content in work.contents.items() if kind(name) != ".py"}
     for name in sorted(documents, key=lambda name: b"\\documentclass" not in documents[name]):
-        is_meant = kind(name) != ".txt" or "answer" in name.lower() or len(documents) == 1
+        is_plainly_work = (
+            kind(name) == ".ipynb" or "answer" in name.lower() or b"{solution}" in documents[name]
+        )
+        is_meant = is_plainly_work or len(documents) == 1
         try:
             answers = (
                 [] if name in used else read(name, documents[name], partial(find, PurePosixPath(name).parent))

@@ -49,8 +49,10 @@ def test_several_programs(course):
         ({"answers.txt": "1.1: T", "drawings.pdf": "%PDF"}, "3.2.4"),
         ({"answers.txt": "3.2.1: see my drawing\n3.2.2: B-E, B-D"}, "3.2.2"),
         ({"answers.txt": "3.1.4: n log n"}, "3.1.4"),
+        ({"hw.tar.gz": "x"}, "4.5"),
+        ({"README.txt": SHEET}, "1.1"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_work_that_could_not_be_read_is_never_a_zero(course, files, empty):
     row = course.grade({f"kim/{name}": content for name, content in files.items()})["kim"]

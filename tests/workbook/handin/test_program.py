@@ -167,9 +167,10 @@ def test_one_failed_name_does_not_spoil_an_import_and_annotations_may_be_lazy(su
     [
         "from pgmlib.workbook import hand_in\ne_step = hand_in().e_step\nm_step = hand_in().m_step",
         "from worked.baum_welch import *",
+        "from solutions.baum_welch import *",
         "import not_installed as np\n" + RIGHT.replace("import numpy as np", ""),
     ],
-    ids=["the key", "the worked file", "a library that is needed"],
+    ids=["the key", "the worked file", "the clone's", "a library that is needed"],
 )
 def test_functions_that_cannot_be_loaded_earn_nothing_and_go_to_a_person(submit, tmp_path, source):
     (tmp_path / "worked").mkdir()

@@ -90,7 +90,8 @@ def run_job(folder: Path, job: dict[str, Any]) -> None:
     source = folder / "work" / "baum_welch.py"
     os.chdir(source.parent)
     sys.path.append(str(source.parent))  # last, so that a student's random.py does not stand for Python's
-    sys.modules["pgmlib"] = None  # type: ignore[assignment]  # it holds the answer
+    for package in "pgmlib", "solutions":  # these hold the answer
+        sys.modules[package] = None  # type: ignore[assignment]
     np.random.seed(0)
     for descriptor in 0, 1:
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
