@@ -52,7 +52,7 @@ def fitting(work: str, start: pgm.HMM, X: Array, mode: str = "scaling") -> Race:
             "hmmlearn" if mode == "scaling" else "hmmlearn's log mode",
             lambda: as_hmmlearn(start, mode).fit(X.reshape(N * T, -1), [T] * N),
             lambda ours, theirs: np.allclose(ours.log_likelihoods[:-1], theirs.monitor_.history, rtol=1e-7),
-            3 if mode == "scaling" else 2,
+            2,
         )
     ]
     if mode == "scaling":
@@ -73,6 +73,7 @@ def training() -> Iterator[Race]:
         (10, 100, 3, 2),
         (1000, 100, 4, 2),
         (1, 100_000, 4, 2),
+        (1, 100_000, 3, 5),
         (100, 1000, 16, 8),
         (20, 1000, 64, 8),
     ):
@@ -85,8 +86,8 @@ def training() -> Iterator[Race]:
     )
 
 
-def decoding_races(T: int, M: int) -> Iterator[Race]:
-    hmm = problems.gaussian_hmm(M, 2, 0)
+def decoding_races(T: int, M: int, K: int) -> Iterator[Race]:
+    hmm = problems.gaussian_hmm(M, K, 0)
     x = pgm.sample_hmm(hmm, T, 0).x
     scaled, (model, params, _), data = as_hmmlearn(hmm, "scaling"), as_dynamax(hmm), jax.numpy.array(x)
     smooth = jax.jit(lambda params, data: model.smoother(params, data).smoothed_probs)
@@ -99,7 +100,7 @@ def decoding_races(T: int, M: int) -> Iterator[Race]:
         return np.array_equal(ours.path, theirs)
 
     yield Race(
-        f"posteriors, T = {T}, M = {M}",
+        f"posteriors, (T, M, K) = {T, M, K}",
         lambda: pgm.forward_backward(hmm, x),
         [
             Rival("hmmlearn", lambda: scaled.predict_proba(x), same_gamma, 2),
@@ -107,7 +108,7 @@ def decoding_races(T: int, M: int) -> Iterator[Race]:
         ],
     )
     yield Race(
-        f"Viterbi, T = {T}, M = {M}",
+        f"Viterbi, (T, M, K) = {T, M, K}",
         lambda: pgm.viterbi(hmm, x),
         [
             Rival("hmmlearn", lambda: scaled.predict(x), same_path, 2),
@@ -117,5 +118,5 @@ def decoding_races(T: int, M: int) -> Iterator[Race]:
 
 
 def decoding() -> Iterator[Race]:
-    for T, M in (100, 3), (100, 64), (3000, 16), (100_000, 3), (100_000, 64):
-        yield from decoding_races(T, M)
+    for size in (100, 3, 2), (100, 64, 2), (3000, 16, 2), (100_000, 3, 2), (100_000, 3, 5), (100_000, 64, 2):
+        yield from decoding_races(*size)

@@ -21,11 +21,15 @@ from pgmlib.graphs.making import all_dags, dag, graph, grid
 from pgmlib.graphs.nodes import NodeSet
 from pgmlib.graphs.separation import active_trail, d_separated, junctions
 from pgmlib.graphs.structure import moralize
+from pgmlib.hmm import learning, starts
 from pgmlib.hmm.emissions import Categorical, Gaussian
-from pgmlib.hmm.learning import baum_welch
+from pgmlib.hmm.log_space import viterbi
 from pgmlib.hmm.model import HMM, sample_hmm
-from pgmlib.hmm.trellis import forward_backward, viterbi
+from pgmlib.hmm.posteriors import forward_backward
 from pgmlib.precision import partial_correlation
+from pgmlib.terminal import showing_progress
+
+baum_welch, fit_hmm = showing_progress(learning.baum_welch), showing_progress(starts.fit_hmm)
 
 __all__ = [
     "Categorical",
@@ -42,6 +46,7 @@ __all__ = [
     "dag",
     "eliminate",
     "elimination_order",
+    "fit_hmm",
     "forward_backward",
     "graph",
     "grid",

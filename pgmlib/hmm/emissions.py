@@ -1,8 +1,7 @@
 """What the states of an HMM emit. Inference sees an emission only as a table of likelihoods."""
 
+import math
 from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,8 @@ from numpy.typing import ArrayLike
 
 from pgmlib.arrays import Array, log_of
 from pgmlib.checks import distributions, finite
+from pgmlib.hmm.compiling import compiled, in_any_order
 from pgmlib.results import brief
-
-
-@cache
-def loops() -> Any:
-    """The compiled loops, imported on first use so that `import pgmlib` does not wait for numba."""
-    return import_module("pgmlib.hmm.compiled")
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -42,37 +36,46 @@ class Gaussian:
     def __len__(self) -> int:
         return len(self.mu)
 
-    @cached_property
-    def _centres(self) -> Array:
-        """The means as [K, M], so that the loops run along the states."""
-        return self.mu.reshape(len(self), -1).T.copy()
+    @property
+    def _means(self) -> Array:
+        return self.mu.reshape(len(self.mu), -1)
 
     def checked(self, x: Any, name: str) -> Array:
         """One sequence as a [T, K] array."""
-        x, K = finite(name, x), len(self._centres)
+        x, K = finite(name, x), self._means.shape[1]
         if x.shape[1:] != (K,) and not (x.ndim == K == 1):
             raise ValueError(f"{name} must have shape [T, {K}] to match mu, not {x.shape}")
         return x if x.ndim == 2 else x[:, None]
 
-    def log_likelihoods(self, x: Array, out: Array | None = None) -> Array:
+    def log_likelihoods(self, x: Array) -> Array:
         """log p(x_t | z_t = i), [T, M]."""
-        out = np.empty((len(x), len(self.mu))) if out is None else out
-        loops().gaussian_log_densities(x, self._centres, self.sigma2, out)
-        return out
+        return log_densities(x, self._means, self.sigma2)
 
-    def likelihoods(self, x: Array, out: Array) -> float:
-        """Fill `out` with p(x_t | z_t = i), each row scaled to at most 1. Return the log of what was taken out."""
-        return loops().exponentiate(self.log_likelihoods(x, out))
+    def likelihoods(self, x: Array) -> tuple[Array, float]:
+        """p(x_t | z_t = i), with each row scaled so that its largest is 1; and the log of all that was taken out."""
+        log_b = self.log_likelihoods(x)
+        taken_out = _subtract_peaks(log_b)
+        return np.exp(log_b, out=log_b), taken_out
 
     def refit(self, x: Array, gamma: Array, floor: float) -> "Gaussian":
-        """The M-step. A state with no weight keeps its parameters, and no variance goes below `floor`."""
-        centres, sigma2 = loops().gaussian_moments(x, gamma, self._centres, self.sigma2)
-        return Gaussian(centres.T.reshape(self.mu.shape), np.maximum(sigma2, floor))
+        """The M-step. No variance falls below `floor`; one that is already below it may stay."""
+        mu, sigma2 = weighted_moments(x, gamma, self._means, self.sigma2)
+        return Gaussian(mu.reshape(self.mu.shape), np.maximum(sigma2, np.minimum(floor, self.sigma2)))
 
     def floor(self, x: Array) -> float:
-        """The least variance allowed in a fit to x: 1e-20 of the data's own, or the least starting one."""
-        spread = np.square(x - x[0]).mean() or np.square(x[0]).mean() or self.sigma2.min()
-        return max(min(1e-20 * spread, self.sigma2.min()), np.finfo(float).tiny)
+        """A variance so small that its state can hold only one value of x: 1e-20 of the least gap, squared.
+
+        A floor that followed the spread of the data would be lifted by one outlier.
+        """
+        steps = (np.diff(np.sort(column)) for column in x.T)
+        gap = min((step[step > 0].min() for step in steps if step.any()), default=np.abs(x[0]).max() or 1.0)
+        return max((1e-10 * gap) ** 2, np.finfo(float).tiny)
+
+    def collapsed(self, floor: float) -> Array:
+        """Which states have a variance at the floor, or one that is only the rounding error of their mean."""
+        return np.sqrt(self.sigma2) <= np.maximum(
+            math.sqrt(floor), 4 * np.spacing(np.abs(self._means).max(axis=1))
+        )
 
     def sample(self, states: Array, rng: np.random.Generator) -> Array:
         """One observation for each state."""
@@ -111,22 +114,26 @@ class Categorical:
             )
         return x.astype(np.int64)
 
-    def log_likelihoods(self, x: Array, out: Array | None = None) -> Array:
+    def log_likelihoods(self, x: Array) -> Array:
         """log p(x_t | z_t = i), [T, M]."""
-        return np.take(log_of(self.B.T), x, axis=0, out=out)
+        return log_of(self.B.T).take(x, axis=0)
 
-    def likelihoods(self, x: Array, out: Array) -> float:
-        """Fill `out` with p(x_t | z_t = i). That is at most 1 as it stands, so nothing is taken out."""
-        np.take(self.B.T, x, axis=0, out=out, mode="clip")  # x is checked, and this mode makes no copy
-        return 0.0
+    def likelihoods(self, x: Array) -> tuple[Array, float]:
+        """p(x_t | z_t = i). That is at most 1 as it stands, so nothing is taken out."""
+        return self.B.T.take(x, axis=0), 0.0
 
     def refit(self, x: Array, gamma: Array, floor: float) -> "Categorical":
         """The M-step: each state's expected counts of the symbols, normalised."""
-        return Categorical(reestimated(loops().symbol_counts(x, gamma, self.B.shape[1]).T, self.B))
+        counts = np.array([np.bincount(x, weights, self.B.shape[1]) for weights in gamma.T])
+        return Categorical(reestimated(counts, self.B))
 
     def floor(self, x: Array) -> float:
         """A probability is bounded, so it needs no floor."""
         return 0.0
+
+    def collapsed(self, floor: float) -> Array:
+        """No state can collapse."""
+        return np.zeros(len(self), dtype=bool)
 
     def sample(self, states: Array, rng: np.random.Generator) -> Array:
         """One observation for each state."""
@@ -137,6 +144,57 @@ class Categorical:
 
     def __repr__(self) -> str:
         return f"Categorical(B={brief(self.B)})"
+
+
+@compiled
+def log_densities(x: Array, mu: Array, sigma2: Array) -> Array:
+    """log N(x_t; μ_i, σ²_i I) = -(K/2) log(2π σ²_i) - |x_t - μ_i|² / (2σ²_i)."""
+    (T, K), M = x.shape, len(mu)
+    log_b, constant = np.empty((T, M)), -K / 2 * np.log(2 * np.pi * sigma2)
+    for t in range(T):
+        for i in range(M):
+            log_b[t, i] = constant[i] - squared_distance(x[t], mu[i]) / (2 * sigma2[i])
+    return log_b
+
+
+@compiled
+def weighted_moments(x: Array, gamma: Array, old_mu: Array, old_sigma2: Array) -> tuple[Array, Array]:
+    """μ_i = Σ_t γ_ti x_t / Σ_t γ_ti, and then σ²_i = Σ_t γ_ti |x_t - μ_i|² / (K Σ_t γ_ti)."""
+    (T, K), M = x.shape, len(old_mu)
+    visits, shift, spread = np.zeros(M), np.zeros((M, K)), np.zeros(M)
+    for t in range(T):
+        for i in range(M):
+            visits[i] += gamma[t, i]
+            for k in range(K):  # measured from the old mean, so that data far from 0 lose no digits
+                shift[i, k] += gamma[t, i] * (x[t, k] - old_mu[i, k])
+    seen = visits > 1e-250  # a state that is never visited keeps its parameters
+    mu = old_mu + shift / np.where(seen, visits, np.inf).reshape(M, 1)
+    for t in range(T):
+        for i in range(M):
+            spread[i] += gamma[t, i] * squared_distance(x[t], mu[i])
+    return mu, np.where(seen, spread / (K * visits), old_sigma2)
+
+
+@in_any_order
+def squared_distance(u: Array, v: Array) -> float:
+    total = 0.0
+    for k in range(len(u)):
+        total += (u[k] - v[k]) ** 2
+    return total
+
+
+@compiled
+def _subtract_peaks(table: Array) -> float:
+    """Take each row's largest entry from the row, and return their sum. NumPy is slow on short rows."""
+    total = 0.0
+    for t in range(len(table)):
+        peak = -math.inf
+        for i in range(table.shape[1]):
+            peak = max(peak, table[t, i])
+        for i in range(table.shape[1]):
+            table[t, i] -= peak
+        total += peak
+    return total
 
 
 def reestimated(counts: Array, old: Array) -> Array:
