@@ -1,5 +1,6 @@
 """The one routine that draws nodes and edges. Every other diagram says what to mark, and calls it."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -15,7 +16,8 @@ from pgmlib.draw.shapes import extent
 from pgmlib.graphs.nodes import Node, in_order
 
 Edge = tuple[Node, Node]
-MAX_NODES = 400
+MAX_NODES, MAX_CAPTIONS = 400, 400
+LINE = 14  # letters
 TINT = "#cfe6f5"
 SMALL = 9  # the point size of every text but a node's and the title
 
@@ -36,6 +38,17 @@ def name_of(node: Node) -> str:
     elif isinstance(node, tuple):
         node = ",".join(map(str, node))
     return str(node).replace("$", r"\$")
+
+
+def folded(node: Node) -> str:
+    """A node's label, with a long set of names broken after its commas."""
+    if not isinstance(node, frozenset):
+        return name_of(node)
+    first, *rest = re.split("(?<=,)", name_of(node))
+    lines = [first]
+    for name in rest:
+        lines[-1:] = [lines[-1] + name] if len(lines[-1] + name) <= LINE else [lines[-1], name]
+    return "\n".join(lines)
 
 
 def network(
@@ -83,6 +96,8 @@ def network(
     edges = added | wrong | {key(a, b): (a, b) for a, b in G.edges()}
     captions = {key(*edge): label for edge, label in (edge_labels or {}).items() if key(*edge) in edges}
     captions |= {k: f"✗ {captions.get(k, '')}".strip() for k in wrong}
+    if len(captions) > MAX_CAPTIONS:
+        raise ValueError(f"a drawing has room for labels on {MAX_CAPTIONS} edges, not on {len(captions)}")
     node_number, edge_number = ({item: i for i, item in enumerate(items)} for items in (G, edges))
     if strangers := [v for ends in (*edges.values(), notes) for v in ends if v not in G]:
         raise ValueError(f"{strangers[0]!r} is not a node of the graph")
@@ -94,7 +109,7 @@ def network(
             return RED
         return PALE if set(k) & set(faded) else BLUE if k in bold else RED if k in added else INK
 
-    names = [(labels or {}).get(v, name_of(v)) for v in G]
+    names = [(labels or {}).get(v, folded(v)) for v in G]
     halves = np.array([np.maximum(extent(name) / 2 + [0.07, 0.05], shapes.RADIUS) for name in names])
     texts = [
         _Text(text, colour_of(k), "on", edge_number[k], 14 if text == "✗" else SMALL)

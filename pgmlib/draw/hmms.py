@@ -177,12 +177,14 @@ def fit(
                     axes.plot(
                         mean[0] + reach * np.cos(angles), mean[1] + reach * np.sin(angles), color=colour
                     )
-                    axes.text(*mean[:2], str(i), ha="center", va="center", weight="bold", color=INK)
                 else:
                     axes.axhline(mean[0], color=colour)
                     axes.axhspan(mean[0] - reach, mean[0] + reach, color=colour, alpha=0.08)
         if is_plane:
             axes.set_aspect("equal", adjustable="datalim")
+        if is_plane and isinstance(hmm.emission, Gaussian):
+            for centre, numbers in _crowds(hmm.emission.mu[:, :2], axes.dataLim.size.max() / 12):
+                axes.text(*centre, numbers, ha="center", va="center", weight="bold", color=INK)
 
     def curve(axes: Any) -> None:
         axes.plot(log_likelihoods, marker=".")
@@ -191,3 +193,10 @@ def fit(
 
     panels = [Panel(states, 3.9, 3.5, True)] + [Panel(curve, 3.6, 3.5, True)] * (len(log_likelihoods) > 0)
     return Picture(title or f"the data and {len(hmm.pi)} states", panels, footnote=footnote)
+
+
+def _crowds(means: Array, room: float) -> list[tuple[Array, str]]:
+    """Where to write the states' numbers. Means that lie within `room` of each other share one label."""
+    close = nx.Graph(np.abs(means[:, None] - means).max(axis=2) <= room)
+    groups = [sorted(group) for group in nx.connected_components(close)]
+    return [(means[group].mean(axis=0), ",".join(map(str, group))) for group in groups]

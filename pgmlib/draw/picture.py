@@ -25,7 +25,7 @@ STYLE: Any = {
     "svg.hashsalt": "pgmlib",
 }
 DPI, SHARPNESS = 100, 2  # screen pixels to the inch, and pixels of a PNG to each of those
-MAX_PIXELS = 6000
+MAX_AREA, MAX_SIDE = 36_000_000, 30_000  # pixels of a PNG
 PAGE = 8.013  # inches: about the widest picture that is still easy to read in a window of 900 pixels
 
 
@@ -59,10 +59,9 @@ class Picture:
         widths = _widths(self.panels, self.columns)
         heights = [max(p.height for p in row) for row in rows]
         width, height = sum(widths), sum(heights)
+        most = min(math.sqrt(MAX_AREA / width / height), MAX_SIDE / max(width, height))
         with style.context(["default", STYLE]):
-            figure = Figure(
-                figsize=(width, height), dpi=min(DPI, MAX_PIXELS / SHARPNESS / max(width, height))
-            )
+            figure = Figure(figsize=(width, height), dpi=min(DPI, most / SHARPNESS))
             for r, row in enumerate(rows):
                 for c, panel in enumerate(row):
                     x = sum(widths[:c]) + (widths[c] - panel.width) / 2

@@ -99,9 +99,15 @@ def _plan(
         if label.kind != "on":  # which needs some of its edge to show on either side
             rooms[: len(centres)] = RIM_ROOM
         depths = _hundredths(rooms + (label.half + sizes - np.abs(texts - boxes)).min(axis=2)).sum(axis=1)
-        struck = (np.abs(texts - points) < label.half + LINE_ROOM).all(axis=2)
+        low, high = (
+            texts.min(axis=(0, 1)) - label.half - LINE_ROOM,
+            texts.max(axis=(0, 1)) + label.half + LINE_ROOM,
+        )
+        near = np.flatnonzero((points[:, 0] > low[0]) & (points[:, 0] < high[0]))
+        near = near[(points[near, 1] > low[1]) & (points[near, 1] < high[1])]
+        struck = (np.abs(texts - points[near]) < label.half + LINE_ROOM).all(axis=2)
         own = {label.owner} if label.kind == "on" else set()
-        crossed = np.array([len(set(owners[row].tolist()) - own) for row in struck])
+        crossed = np.array([len(set(owners[near[row]].tolist()) - own) for row in struck])
         if label.kind == "near":  # a note that lies closer to another node would be read as that node's
             distances = shapes.gap(texts, centres, halves + label.half)
             crossed += (distances < distances[:, [label.owner]] + 0.0513).sum(axis=1) > 1

@@ -13,7 +13,7 @@ import numpy as np
 from pgmlib.arrays import Array, read_only
 
 RADIUS = 0.18
-BENDS = 0, 0.15, -0.15, 0.34, -0.34, 0.5, -0.5, 0.7, -0.7
+BENDS = 0, *(sign * bend for bend in (0.15, 0.34, 0.5, 0.7, 1, 1.4, 1.9) for sign in (1, -1))
 
 
 @lru_cache(4096)
@@ -91,15 +91,18 @@ def edge(a: int, b: int, centres: Array, halves: Array, two_way: bool) -> tuple[
         curves = [
             np.array([start, (start + stop) / 2 + 2 * bend * side, stop] if bend else [start, stop])
             for bend in ((0.25, 0.5) if two_way else BENDS)
+            if abs(bend) <= max(0.5, np.linalg.norm(stop - start) / 3.13)
         ]
-    near = (np.abs(centres - (start + stop) / 2) < np.abs(stop - start) / 2 + halves + 1).all(axis=1)
+    near = (np.abs(centres - (start + stop) / 2) < np.abs(stop - start) / 2 + halves + 2).all(axis=1)
     near[[a, b]] = False
-    clear = next(
-        (c for c in curves if (gap(sampled(c)[:, None], centres[near], halves[near]) > 0.0613).all()), None
-    )
-    curve = curves[min(1, len(curves) - 1)] if clear is None else clear
+    hits = []
+    for curve in curves:
+        hits.append((gap(sampled(curve)[:, None], centres[near], halves[near]) < 0.0613).any(axis=0).sum())
+        if not hits[-1]:
+            break
+    curve = curves[np.argmin(hits)]
     leaves, arrives = _rim(curve, start, halves[a]), 1 - _rim(curve[::-1], stop, halves[b])
-    return part(curve, leaves, arrives), clear is not None
+    return part(curve, leaves, arrives), not min(hits)
 
 
 def _rim(curve: Array, centre: Array, half: Array) -> float:

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 
 from pgmlib import active_trail, eliminate, junctions, partial_correlation
 from pgmlib.checks import finite
-from pgmlib.draw.diagram import name_of, network
+from pgmlib.draw.diagram import folded, name_of, network
 from pgmlib.draw.layout import layout
 from pgmlib.draw.picture import BLUE, INK, Panel, Picture, together
+from pgmlib.draw.shapes import extent
 from pgmlib.graphs.nodes import Node, disjoint_sets
 from pgmlib.graphs.structure import undirected
 
@@ -92,22 +93,24 @@ def elimination(G: nx.Graph, order: Iterable[Node], columns: int | None = None) 
 
 def clusters(U: nx.Graph, title: str = "", **marks: Any) -> Picture:
     """A cluster graph or a junction tree, each edge labelled with its sepset. `marks` go to `network`."""
-    sepsets = {(a, b): name_of(frozenset(a) & frozenset(b)) for a, b in U.edges}
+    sepsets = {(a, b): folded(frozenset(a) & frozenset(b)) for a, b in U.edges}
     return network(U, title, **{"edge_labels": sepsets, "unit": 1.1, **marks})
 
 
 def matrix(values: ArrayLike, names: Sequence[Node] | None = None, title: str = "") -> Picture:
     """A square matrix with its entries written out: red where positive, and blue where negative."""
     table = finite("the matrix", values)
-    d, cell = len(table), 0.48
+    d, peak = len(table), np.abs(table).max() or 1
+    entries = [[f"{round(v, 2 if peak < 100 else 0) + 0:g}".replace("-", "−") for v in row] for row in table]
     labels = [name_of(name) for name in (range(1, d + 1) if names is None else names)]
     longest = max(map(len, labels))
+    across = [entry for row in entries for entry in row] + labels * (longest <= 4)  # longer labels slant
+    cell = max(0.48, *(extent(text, 9)[0] + 0.06 for text in across))
     margin, top = 0.25 + 0.08 * longest, 0.6 + 0.05 * longest * (longest > 4)
     slant = {"rotation": 40, "ha": "left", "rotation_mode": "anchor"} if longest > 4 else {"ha": "center"}
 
     def paint(axes: Any) -> None:
         axes.set_axis_off()
-        peak = np.abs(table).max() or 1
         axes.imshow(
             table, cmap="RdBu_r", vmin=-1.8 * peak, vmax=1.8 * peak, aspect="auto", interpolation="none"
         )
@@ -116,8 +119,7 @@ def matrix(values: ArrayLike, names: Sequence[Node] | None = None, title: str = 
         for i, label in enumerate(labels):
             axes.text(-0.65, i, label, ha="right", va="center", size=9)
             axes.text(i, -0.6, label, va="bottom", size=9, **slant)
-            for j, value in enumerate(table[i]):
-                entry = f"{round(value, 2 if peak < 100 else 0) + 0:g}".replace("-", "−")
+            for j, entry in enumerate(entries[i]):
                 axes.text(j, i, entry, ha="center", va="center", size=9, color=INK)
 
     return Picture(title or "a matrix", [Panel(paint, margin + (d + 0.3) * cell, top + (d + 0.3) * cell)])

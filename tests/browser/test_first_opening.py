@@ -10,7 +10,7 @@ from pgmlib.workbook.cli import main
 from pgmlib.workbook.texts import FIGURE, ROOT, sections
 
 pytestmark = pytest.mark.browser
-SHOWN = """count => [...document.querySelectorAll(".jp-Cell img")].filter(image => image.naturalWidth).length == count"""
+SHOWN = """n => [...document.querySelectorAll(".jp-Cell img")].filter(image => image.naturalWidth).length == n"""
 TOO_WIDE = """() => [...document.querySelectorAll(".jp-Cell img")].filter(
     image => image.getBoundingClientRect().right > image.closest(".jp-Cell").getBoundingClientRect().right
 ).length"""

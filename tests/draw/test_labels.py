@@ -118,6 +118,21 @@ def test_nodes_that_are_given_one_place_step_apart():
     assert not collisions(draw.network(pgm.graph("A-B-C"), pos=dict.fromkeys("ABC", (0, 0))))
 
 
+def test_wide_entries_of_a_matrix_and_states_that_share_a_mean():
+    assert not collisions(draw.matrix([[1234567, -7654321], [-7654321, 1]], ["WWWW", "MMMM"]))
+    twins = pgm.HMM([1, 0, 0], np.eye(3), pgm.Gaussian([[0, 0], [0.01, 0], [5, 5]], [1, 1, 1]))
+    picture = draw.fit(twins, [np.eye(2)])
+    assert not collisions(picture) and [text.get_text() for text in picture.figure.axes[0].texts] == [
+        "0,1",
+        "2",
+    ]
+
+
+def test_too_many_edge_labels_are_refused():
+    with pytest.raises(ValueError, match="400 edges"):
+        draw.clusters(pgm.cluster_graph([(0, i) for i in range(1, 31)]))
+
+
 def test_stepping_through_messages_moves_nothing():
     factors = random_factors(pgm.dag(TEXTBOOK["burglary"]), 0)
     early, late = (

@@ -28,7 +28,7 @@ class Questions(Domain):
         for heading, docname, anchor in self.data["headings"]:
             yield heading, heading, "question", docname, anchor, 0
 
-    def resolve_any_xref(self, *_: Any) -> list[Any]:  # type: ignore[override]
+    def resolve_any_xref(self, *_: Any) -> list[Any]:
         return []
 
 
