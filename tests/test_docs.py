@@ -8,7 +8,7 @@ import pytest
 from pgmlib.workbook.texts import ROOT
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/pictures.md"])
 def test_transcripts(page):
     failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
     assert tried and not failed
