@@ -12,6 +12,7 @@ from pgmlib.draw import Picture
 from pgmlib.graphs.nodes import Node
 
 Places = dict[Node, tuple[float, float]]
+Captions = dict[tuple[Node, Node], str]
 
 
 def italic(G: nx.Graph) -> dict[Node, str]:
@@ -30,7 +31,7 @@ def trellis_primer() -> Picture:
     G.add_edges_from(((t, i), (u, j)) for t, u in pairwise(times) for i, j in product(states, states))
     path = list(zip(times, (1, 2, 2)))
     places: Places = {(t, i): (t, -0.8 * i) for t, i in product(times, states)}
-    moves: dict[tuple[Node, Node], str] = {(u, v): f"$a_{{{u[1]}{v[1]}}}$" for u, v in pairwise(path)}
+    moves: Captions = {(u, v): f"$a_{{{u[1]}{v[1]}}}$" for u, v in pairwise(path)}
     return draw.network(
         G,
         "the path 1, 2, 2 and its factors",
@@ -119,9 +120,9 @@ def backtracking() -> Picture:
     places: Places = {"X": (0.8, 0), "f": (0, -1), "g": (1.6, -1)}
     places |= {"Y1": (-0.8, -2), "Y2": (0.8, -2), "h1": (-0.8, -2.8), "h2": (0.8, -2.8)}
     panel = partial(draw.network, G, pos=places, labels=italic(G), squares=factors(G), unit=0.85)
-    up = {("Y1", "f"): "$s_{Y_1}$", ("Y2", "f"): "$s_{Y_2}$"}
+    up: Captions = {("Y1", "f"): "$s_{Y_1}$", ("Y2", "f"): "$s_{Y_2}$"}
     up |= {(f, "X"): rf"$m_{{{f} \to X}}$" for f in "fg"}
-    down = {("X", "f"): "$x$", ("X", "g"): "$x$", ("f", "Y1"): "$y_1$", ("f", "Y2"): "$y_2$"}
+    down: Captions = {("X", "f"): "$x$", ("X", "g"): "$x$", ("f", "Y1"): "$y_1$", ("f", "Y2"): "$y_2$"}
     return draw.together(panel("best scores go up", arrows=up), panel("values come down", arrows=down))
 
 
