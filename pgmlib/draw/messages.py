@@ -39,8 +39,7 @@ def factor_graph(
     G.add_edges_from((f, v) for f in factors for v in f.scope)
     if not all(G.has_edge(m.source, m.target) for m in messages):
         G, pos = nx.Graph((m.source, m.target) for m in messages), None
-        if any(isinstance(v, Factor) and v not in factors for v in G):
-            raise ValueError("these messages were sent by other factors than the ones to be drawn")
+    if not all(v in variables or isinstance(v, Factor) for v in G):
         footnotes.append(
             "The factor graph has a cycle, so the messages ran on a junction tree, which is drawn in its place. "
             "Each box is a cluster of variables."
@@ -54,7 +53,7 @@ def factor_graph(
         pos=None if pos is None else _among(factors, pos),
         observed=list(observed),
         squares=[v for v in G if v not in variables],
-        labels={f: name_of(f.name) for f in factors},
+        labels={f: name_of(f.name) for f in G if isinstance(f, Factor)},
         arrows=values,
         shown=shown,
         marked_edges=list(values)[shown - 1 : shown] if shown else (),

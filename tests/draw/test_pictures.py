@@ -104,6 +104,12 @@ def test_a_picture_says_what_it_leaves_out():
     assert not any(map(footnote, whole))
 
 
+def test_messages_from_an_equal_model_are_not_taken_for_a_junction_tree():
+    messages = pgm.sum_product(pgm.hmm_factors(DICE, [0, 1])).messages
+    picture = draw.factor_graph(pgm.hmm_factors(DICE, [0, 1]), messages=messages)
+    assert not footnote(picture) and "A" in [text.get_text() for text in picture.figure.axes[0].texts]
+
+
 def test_a_wrong_edge_differs_from_a_right_addition():
     G = pgm.graph("A-B-C-D")
     axes = draw.network(G, added_edges=["AC", "BD"], marked_edges=["AC"], flagged_edges=["BD"]).figure.axes[0]
