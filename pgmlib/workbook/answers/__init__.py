@@ -1,1 +1,1 @@
-"""Reading answers as people type them. Nothing here is evaluated, and what is ambiguous is `Unreadable`."""
+"""The kinds of answer, each with a small grammar. Nothing is evaluated, and what is ambiguous is `Unreadable`."""

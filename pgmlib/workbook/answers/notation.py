@@ -1,4 +1,4 @@
-"""From what people type or paste (LaTeX, Markdown, Unicode signs, Python objects) to plain text."""
+"""From what people type or paste (LaTeX, Markdown, Unicode signs, Python objects) to plain text, and back."""
 
 import re
 import unicodedata
@@ -15,59 +15,33 @@ class Unreadable(ValueError):
     """An answer that cannot be read. The message says what stood in the way."""
 
 
-_COMMANDS = {
-    "perp": "⊥", "mid": "|", "to": "→", "rightarrow": "→", "longrightarrow": "→", "leftarrow": "←", "gets": "←",
-    "leftrightarrow": "↔", "le": "≤", "leq": "≤", "leqslant": "≤", "ge": "≥", "geq": "≥", "lt": "<", "gt": ">",
-    "ne": "≠", "neq": "≠", "ll": "≪", "approx": "≈", "times": "×", "cdot": "·", "cap": "∩", "in": "∈",
-    "subseteq": "⊆", "propto": "∝", "sum": "Σ", "prod": "Π", "ell": "l", "top": "T", "ast": "*", "dots": "...",
-    "ldots": "...", "cdots": "...", "lbrace": "{", "rbrace": "}", "lVert": "‖", "rVert": "‖", "lvert": "|",
-    "rvert": "|", "emptyset": "∅", "varnothing": "∅", "quad": " ", "qquad": " ", "thinspace": " ", "left": "",
-    "right": "", "big": "", "Big": "", "lambda": "λ", "implies": "⇒", "iff": "⇔",
-}  # fmt: skip
 _SIGNS = {
-    "→": "->", "⟶": "->", "⇒": "->", "➔": "->", "←": "<-", "⟵": "<-", "↔": "-", "⟷": "-", "−": "-", "─": "-",
-    "≤": "<=", "⩽": "<=", "≥": ">=", "≪": "<<", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "⁄": "/",
-    "∕": "/", "≈": "=", "≃": "=", "√": " sqrt ", "“": '"', "”": '"', "‘": "'", "’": "'", "⟨": "(", "⟩": ")",
-    "、": ",", "。": ".",
+    "→": "->", "⟶": "->", "➔": "->", "←": "<-", "⟵": "<-", "↔": "-", "⟷": "-", "−": "-", "─": "-", "•": "-",
+    "—": " - ", "⇒": " so ", "⟹": " so ", "∴": " so ", "≤": "<=", "⩽": "<=", "≥": ">=", "≪": "<<", "×": "*",
+    "·": "*", "⋅": "*", "∗": "*", "÷": "/", "⁄": "/", "∕": "/", "≈": "=", "≃": "=", "∝": "=", "√": " sqrt ",
+    "⫫": "⊥", "⟂": "⊥", "∣": "|", "‘": "'", "’": "'", "⟨": "(", "⟩": ")", "、": ",", "。": ".",
+    "“": "", "”": "", '"': "", "`": "",
 }  # fmt: skip
-_GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
 
 
 def from_latex(text: str) -> str:
     """Mathematics as a terminal can show it: `$A \\perp B$` becomes `A ⊥ B`."""
+    if "\\" not in text:
+        return text.replace("$", "")
+    from pgmlib.workbook.answers.latex import as_text
 
-    def command(match: re.Match[str]) -> str:
-        name = match[1]
-        try:
-            case = "CAPITAL" if name[0].isupper() else "SMALL"
-            return _COMMANDS[name] if name in _COMMANDS else unicodedata.lookup(f"GREEK {case} LETTER {name}")
-        except KeyError:
-            return f" {name}"
-
-    def fraction(match: re.Match[str]) -> str:
-        return "/".join(part if re.fullmatch(r"[\w.]+", part) else f"({part})" for part in match.groups())
-
-    text = re.sub(r"\\[dt]?frac ?(\d)(\d)", r"\1/\2", text)
-    for _ in range(3):  # for commands inside commands
-        text = re.sub(rf"\\(?:text\w*|math\w+|emph|boxed|boldsymbol|operatorname)\s*{_GROUP}", r"\1", text)
-        text = re.sub(rf"\\[dt]?frac\s*{_GROUP}\s*{_GROUP}", fraction, text)
-    text = re.sub(r"\\(hat|tilde)\s*\{?(\\?[A-Za-z]+)\}?", r"\2-\1", text)
-    text = re.sub(r"\\\\", "\n", text)
-    text = re.sub(r"\\[()\[\]!]|\$", "", text)
-    text = re.sub(r"\\[,;: ]", " ", text)
-    return re.sub(r"\\(?=[{}%_])", "", re.sub(r"\\([A-Za-z]+)", command, text))
+    return as_text(text)
 
 
 def plain(text: str) -> str:
-    """One spelling for each sign, and no markup."""
-    text = re.sub("[⁰¹²³⁴-⁹⁻]+", lambda raised: "^" + raised[0], from_latex(text))
-    text = re.sub("[¼-¾⅐-⅞]", lambda vulgar: f" {vulgar[0]} ", text)
-    text = unicodedata.normalize("NFKC", text)
+    """One spelling for each sign, and no markup or comments."""
+    text = re.sub("[⁰¹²³⁴-⁹⁻]+", lambda raised: "^" + raised[0], from_latex(uncommented(text)))
+    text = unicodedata.normalize("NFKC", re.sub("[¼-¾⅐-⅞]", r" \g<0> ", text))
     kinds = {"Pd": "-", "Cf": ""}  # every dash; and the marks that cannot be seen
     text = "".join(_SIGNS.get(sign, kinds.get(unicodedata.category(sign), sign)) for sign in text)
-    text = re.sub(r"(?<![\w)*])\*\*([^*\n]+)\*\*(?![\w(*])", r"\1", text).replace("`", "").replace("~", " ")
-    text = re.sub(r"[^\S\n]+", " ", text).strip(" \n\"'")
-    return re.sub(r"^(my |the |final )*(answer|ans|solution)\b( is)?[ :.=]*", "", text, flags=re.IGNORECASE)
+    text = re.sub(r"(?<![\w)*])(\*\*?|__?)(\w[^*_\n]{0,200})\1(?![\w(*])", r"\2", text)  # bold and italics
+    text = re.sub(r"(?<!\w)'|'(?!\w)", "", text).replace("n't", " not")
+    return re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text)).strip()
 
 
 def typed(value: Any) -> str:
@@ -103,7 +77,11 @@ def quoted(text: str) -> str:
 
 
 def uncommented(text: str) -> str:
-    return "\n".join(line.partition("#")[0] for line in text.splitlines())
+    """Without `#` comments. LaTeX's `\\#`, and the `#1` in the body of a macro, start none."""
+    defines = r"\\(?:(?:re)?newcommand|providecommand|def)\b"
+    return "\n".join(
+        line if re.search(defines, line) else re.split(r"(?<!\\)#", line)[0] for line in text.splitlines()
+    )
 
 
 def listing(items: Iterable[Any]) -> str:

@@ -1,1 +1,1 @@
-"""The checkers. Each computes its own verdict on any graph or model, so practice problems use them too."""
+"""A file for each topic: its task, its judge, its figure, and its random variants for practice."""

@@ -1,251 +1,167 @@
-"""The four stages of building a junction tree, each judged against the student's own earlier stage."""
+"""Building a junction tree: in four stages that follow on from each other, or in one go."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, count
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import combinations
+from random import Random
 from typing import Any, NamedTuple
 
 import networkx as nx
 
 import pgmlib as pgm
-from pgmlib import NodeSet, draw
+from pgmlib import draw
 from pgmlib.draw.diagram import name_of
-from pgmlib.graphs.nodes import in_order
+from pgmlib.draw.layout import layout
+from pgmlib.graphs.nodes import Node, in_order
+from pgmlib.workbook.answers import clusters, graphs
 from pgmlib.workbook.answers.notation import listing
-from pgmlib.workbook.task import Judgement
-from pgmlib.workbook.topics.cliques import absent_edge
-
-Edges = frozenset[NodeSet]
-
-
-def _edges(G: nx.Graph) -> Edges:
-    return NodeSet(map(NodeSet, G.edges))
+from pgmlib.workbook.task import Judgement, Task
+from pgmlib.workbook.topics import chordal
+from pgmlib.workbook.topics.chordal import added_edges, edges_of, triangulations
+from pgmlib.workbook.topics.drafts import Draft, random_graph, written
 
 
-def _dash(edge: Any) -> str:
-    return "-".join(map(name_of, in_order(edge)))
-
-
-def _extended(G: nx.Graph, said: Edges) -> nx.Graph:
+def _extended(G: nx.Graph, said: graphs.Sets) -> nx.Graph:
     """The student's graph. A list that repeats most of G's edges is the whole graph; any other adds to G."""
     H = nx.Graph()
     H.add_nodes_from(G.nodes(data=True))
-    is_whole = 2 * len(said & _edges(G)) > len(_edges(G))
-    H.add_edges_from(in_order(edge) for edge in in_order(said if is_whole else said | _edges(G)))
+    is_whole = 2 * len(said & edges_of(G)) > len(edges_of(G))
+    H.add_edges_from(in_order(edge) for edge in in_order(said if is_whole else said | edges_of(G)))
     return H
 
 
-def _lost(G: nx.Graph, H: nx.Graph) -> list[str]:
-    return [
-        f"The edge {_dash(edge)} is lost: edges are only ever added."
-        for edge in in_order(_edges(G) - _edges(H))
-    ]
+def _joined(G: nx.Graph, sets: Iterable[frozenset[Node]]) -> nx.Graph:
+    """The graph on G's nodes in which each of these sets is a clique."""
+    H = nx.Graph()
+    H.add_nodes_from(G.nodes(data=True))
+    H.add_edges_from(pair for nodes in sets for pair in combinations(in_order(nodes), 2))
+    return H
 
 
-def added_edges(G: nx.Graph, H: nx.Graph) -> list[Any]:
-    return [tuple(in_order(edge)) for edge in in_order(_edges(H) - _edges(G))]
+def _is_attempt(G: nx.DiGraph, H: nx.Graph) -> bool:
+    """Whether a graph, of nodes or of clusters, is a real attempt on the whole network G.
 
-
-def moral(G: nx.DiGraph, H: nx.Graph) -> Judgement:
-    unmarried = [(a, c, b) for a, c, b in in_order(pgm.immoralities(G)) if not H.has_edge(a, b)]
-    faults = [f"{a} and {b} are both parents of {c}, and you leave them unmarried." for a, c, b in unmarried]
-    faults += [
-        f"{a} and {b} have no child in common, so nothing joins them."
-        for a, b in added_edges(pgm.moralize(G), H)
-    ]
-    faults += _lost(G, H)
-    if not faults:
-        return Judgement(1, "Right: every two parents of a common child are joined.")
-    marks: Any = {
-        "flagged": [parent for a, _, b in unmarried for parent in (a, b)],
-        "marked_edges": [(parent, c) for a, c, b in unmarried for parent in (a, b)],
-        "added_edges": added_edges(G, H),
-    }
-    return Judgement(
-        0, "\n".join(faults), lambda: draw.network(G, "your edges dashed; unmarried parents ringed", **marks)
-    )
-
-
-def triangulations(H: nx.Graph) -> Iterator[nx.Graph]:
-    """Every way to make H chordal with the fewest edges."""
-    absent = in_order(tuple(in_order(pair)) for pair in nx.non_edges(H))
-    for size in count():
-        graphs = [nx.compose(H, nx.Graph(list(chords))) for chords in combinations(absent, size)]
-        if chordal := [G for G in graphs if nx.is_chordal(G)]:
-            yield from chordal
-            return
-
-
-def triangulated(H: nx.Graph, T: nx.Graph) -> Judgement:
-    added = added_edges(H, T)
-    if lost := _lost(H, T):
-        return Judgement(0, "\n".join(lost))
-    if holes := in_order(tuple(c) for c in map(_from_least, nx.chordless_cycles(T)) if len(c) > 3):
-        ring = [*holes[0], holes[0][0]]
-        marks: Any = {"marked": ring, "marked_edges": list(zip(ring, ring[1:])), "added_edges": added}
-        why = f"Your graph is not chordal: the cycle {'-'.join(ring)} has no chord."
-        return Judgement(0, why, lambda: draw.network(T, "a cycle with no chord", **marks))
-    fewest = len(added_edges(H, next(triangulations(H))))
-    if len(added) == fewest:
-        return Judgement(1, "Right: the graph is chordal, and fewer edges would not do.")
-    spare = [edge for edge in added if nx.is_chordal(nx.Graph(nx.restricted_view(T, [], [edge])))]
-    why = f"Your graph is chordal, but you add {len(added)} where {fewest} would do."
-    why += (
-        f" The chord {_dash(spare[0])} is needless: the graph is still chordal without it." if spare else ""
-    )
-    flagged = spare[0] if spare else ()
-    return Judgement(
-        2 / 3, why, lambda: draw.network(T, "more chords than needed", added_edges=added, flagged=flagged)
-    )
-
-
-def _from_least(cycle: list[Any]) -> list[Any]:
-    """One way to write a cycle, whatever order it was found in."""
-    start = cycle.index(min(cycle))
-    cycle = cycle[start:] + cycle[:start]
-    return min(cycle, cycle[:1] + cycle[:0:-1])
-
-
-def _cluster_graph(T: nx.Graph) -> nx.Graph:
-    U = pgm.cluster_graph(nx.find_cliques(T))
-    U.graph["from"] = T
-    return U
-
-
-def _wrong_clusters(T: nx.Graph, U: nx.Graph) -> Judgement | None:
-    """What is wrong with U's nodes as the maximal cliques of T, if anything."""
-    cliques, faults, culprits = in_order(map(NodeSet, nx.find_cliques(T))), [], []
-    for cluster in in_order(set(U) - set(cliques))[:4]:
-        culprits.append(cluster)
-        if pair := absent_edge(T, cluster):
-            faults.append(
-                f"{name_of(cluster)} is not a clique: the triangulated graph has no edge {_dash(pair)}."
-            )
-        else:
-            larger = next(clique for clique in cliques if cluster < clique)
-            faults.append(
-                f"{name_of(cluster)} is a clique, but not maximal: {min(larger - cluster)} can join it."
-            )
-    if not faults and (missing := [clique for clique in cliques if clique not in U]):
-        bare = [edge for edge in in_order(_edges(T)) if not any(edge <= cluster for cluster in U)]
-        culprits.append(bare[0] if bare else missing[0])
-        clue = f"no cluster holds the edge {_dash(bare[0])}" if bare else name_of(missing[0])
-        faults.append(f"A maximal clique is missing: {clue}.")
-    if not faults:
-        return None
-    return Judgement(
-        0, "\n".join(faults), lambda: draw.network(T, "the triangulated graph", marked=culprits[0])
-    )
-
-
-def _wrong_sepsets(U: nx.Graph) -> list[str]:
-    return [
-        f"The sepset of {_dash((a, b))} is what they share, and that is not {name_of(sepset)}."
-        for a, b, sepset in U.edges(data="sepset")
-        if sepset is not None and sepset != a & b
-    ]
-
-
-def cluster_graph(T: nx.Graph, U: nx.Graph) -> Judgement:
-    if wrong := _wrong_clusters(T, U):
-        return wrong
-    right = _cluster_graph(T)
-    missing = added_edges(U, right)
-    faults = _wrong_sepsets(U) + [
-        f"{_dash(pair)} is no edge: they share nothing." for pair in added_edges(right, U)
-    ]
-    serious = bool(faults) or len(missing) > 1
-    faults += [
-        f"{name_of(a)} and {name_of(b)} share {name_of(a & b)}, so they need an edge." for a, b in missing
-    ]
-    if bare := [_dash((a, b)) for a, b, sepset in U.edges(data="sepset") if sepset is None]:
-        faults.append(f"Give the sepset of {listing(bare)}, after a colon.")
-    if not faults:
-        return Judgement(1, "Right: these are the maximal cliques, with every sepset.")
-    why = "\n".join(["The cliques are right.", *faults])
-    return Judgement(1 / 3 if serious else 2 / 3, why, lambda: draw.clusters(right, added_edges=missing))
-
-
-def _weight(tree: nx.Graph) -> int:
-    return sum(len(a & b) for a, b in tree.edges)
-
-
-def spanning_tree(U: nx.Graph, tree: nx.Graph) -> Judgement:
-    if set(tree) != set(U):
-        yours = f"Use just the clusters of your cluster graph, {listing(map(name_of, in_order(U)))}."
-        return ("from" in U.graph and _wrong_clusters(U.graph["from"], tree)) or Judgement(0, yours)
-    if not nx.is_tree(tree):
-        fault = "it has a cycle" if nx.is_connected(tree) else "its clusters are not all joined"
-        why = f"That is not a tree: {fault}. A tree on {len(U)} clusters has {len(U) - 1} edges."
-        return Judgement(0, why, lambda: draw.clusters(tree, "not a tree"))
-    weighed = nx.Graph()
-    weighed.add_weighted_edges_from((a, b, len(a & b)) for a, b in U.edges)
-    best = _weight(nx.maximum_spanning_tree(weighed))
-    scattered = pgm.scattered_variables(tree)
-    if scattered and (_weight(tree) < best or len(weighed) < len(U) or not nx.is_connected(weighed)):
-        holders = [cluster for cluster in in_order(tree) if scattered[0] in cluster]
-        gaps = [c for end in holders for c in nx.shortest_path(tree, holders[0], end) if c not in holders]
-        why = (
-            f"{scattered[0]} is in {listing(map(name_of, holders))} but not in {name_of(gaps[0])}, which lies between: "
-            f"its clusters are not connected. Your tree has weight {_weight(tree)}, and it is not the heaviest."
-        )
-        title = f"the clusters of {scattered[0]} are not connected"
-        return Judgement(0, why, lambda: draw.clusters(tree, title, marked=holders, flagged=gaps))
-    if faults := _wrong_sepsets(tree):
-        return Judgement(2 / 3, "\n".join(["The tree is right.", *faults]), lambda: draw.clusters(tree))
-    if scattered:
-        return Judgement(
-            1, "That is a maximum spanning tree of your cluster graph, though not a junction tree."
-        )
-    return Judgement(1, "Right: the running intersection property holds.")
+    It must connect all the nodes, lose one edge at most, and not simply join everything to everything.
+    """
+    H = H if set(H) == set(G) else _joined(G, H)
+    return nx.is_connected(H) and len(added_edges(H, G)) <= 1 and nx.density(H) < 1
 
 
 class Stage(NamedTuple):
     build: Callable[[nx.Graph, Any], nx.Graph]
     """The student's graph, from the earlier stage and what was typed."""
     judge: Callable[[nx.Graph, nx.Graph], Judgement]
-    solve: Callable[[nx.Graph], Sequence[nx.Graph] | Iterator[nx.Graph]]
+    solve: Callable[[nx.Graph], Iterable[nx.Graph]]
     """Every right result, from the earlier stage."""
 
 
 STAGES = (
-    Stage(_extended, moral, lambda G: [pgm.moralize(G)]),
-    Stage(_extended, triangulated, triangulations),
-    Stage(lambda _, said: said, cluster_graph, lambda T: [_cluster_graph(T)]),
-    Stage(lambda _, said: said, spanning_tree, lambda U: []),
+    Stage(_extended, chordal.moral, lambda G: [pgm.moralize(G)]),
+    Stage(_extended, chordal.triangulated, triangulations),
+    Stage(lambda _, said: said.graph(), chordal.cluster_graph, lambda T: [chordal.cluster_graph_of(T)]),
+    Stage(lambda _, said: said.graph(), chordal.spanning_tree, lambda U: []),
 )
 
 
-def last_stage(G: nx.DiGraph, answers: Sequence[Any]) -> Judgement:
-    """Judge the last of `answers`, one a stage, with None for a stage that was skipped or not readable.
+def stages(G: nx.DiGraph, numbers: Sequence[str]) -> dict[str, Task]:
+    """The moral graph, a triangulation, the cluster graph and the junction tree, under these four numbers."""
+    kinds: list[Any] = [graphs.edge_lists(list(G), edges_of(known)) for known in (G, pgm.moralize(G))]
+    kinds += [clusters.cluster_graphs(list(G), is_tree) for is_tree in (False, True)]
+    judge = partial(_follow_through, G)
+    return {
+        number: Task(kinds[i], judge, {"G": G}, builds_on=tuple(numbers[:i]))
+        for i, number in enumerate(numbers)
+    }
 
-    A stage may build on the student's own earlier result. If that was wrong or missing, it may also build on
-    any right one. So one slip costs once.
+
+def _follow_through(G: nx.DiGraph, options: Sequence[Any], *earlier: Sequence[Any] | None) -> Judgement:
+    """A stage may build on the student's own earlier result, if that was a real attempt. If it was wrong or
+    missing, the stage may also build on any right one. So one slip costs once.
     """
-    starts, slipped = [G], False
-    for done, (stage, said) in enumerate(zip(STAGES, answers), start=1):
-        own, judgement = [], Judgement(0, "")
-        if said is not None:
-            tries = [
-                (stage.judge(start, stage.build(start, said)), start)
-                for start in _nearest_first(starts, said)
-            ]
-            judgement, start = max(tries, key=lambda attempt: attempt[0].share or 0)
-            own = [stage.build(start, said)]
-        if done == len(answers):
-            break
-        slipped |= said is not None and judgement.share != 1
-        starts = own + (
-            [] if judgement.share == 1 else [right for start in starts for right in stage.solve(start)]
-        )
-    if slipped or (judgement.share != 1 and any(said is not None for said in answers[1:-1])):
-        return judgement._replace(
-            why=f"{judgement.why}\nThis stage is judged against your own earlier answers."
-        )
-    return judgement
+    starts, own, is_own = [G], [], False
+    for stage, offered in zip(STAGES, earlier):
+        tries = [_best_try(stage, starts, said) for said in offered or ()]
+        own = [H for _, H in tries if _is_attempt(G, H)]
+        is_right = bool(own) and all(judgement.share == 1 for judgement, _ in tries)
+        is_own |= bool(own) and not is_right
+        starts = own + ([] if is_right else [right for start in starts for right in stage.solve(start)])
+    worst = _worst([_best_try(STAGES[len(earlier)], starts, said)[0] for said in options])
+    if is_own or (worst.share != 1 and any(earlier[1:]) and own):
+        return worst._replace(why=f"{worst.why}\nThis stage is judged against your own earlier answers.")
+    if earlier and earlier[-1] and not own:
+        return worst._replace(why=f"{worst.why}\nThe stage before is too far from the network to build on.")
+    return worst
 
 
-def _nearest_first(starts: list[nx.Graph], said: Any) -> list[nx.Graph]:
-    """When several starts are allowed, explain a fault from the one that the student most likely had."""
-    if not isinstance(said, nx.Graph):
-        return starts
-    return sorted(starts, key=lambda G: -len(set(said) & {*G, *map(frozenset, nx.find_cliques(G))}))
+def _best_try(stage: Stage, starts: list[nx.Graph], said: Any) -> tuple[Judgement, nx.Graph]:
+    """When several starts are allowed, a fault is explained from the one that the student most likely had."""
+    if isinstance(said, clusters.Clusters):
+        starts = sorted(starts, key=lambda G: -len(said.nodes & {*G, *map(frozenset, nx.find_cliques(G))}))
+    tries = [(stage.judge(start, H := stage.build(start, said)), H) for start in starts]
+    return max(tries, key=lambda attempt: attempt[0].share or 0)
+
+
+def _worst(judgements: list[Judgement]) -> Judgement:
+    """Whoever offers several answers is held to the worst of them."""
+    worst = min(judgements, key=lambda judgement: judgement.share or 0)
+    if len(judgements) > 1 and worst.share != 1:
+        return worst._replace(why=f"One of your alternatives fails. {worst.why}")
+    return worst
+
+
+def whole_tree(G: nx.DiGraph) -> Task:
+    """A junction tree in one go. Its clusters show which edges the student added on the way."""
+
+    def judge(tree: nx.Graph) -> Judgement:
+        T = _joined(G, tree)
+        if fault := chordal.lost_edges(G, T) or chordal.unmarried(G, T):
+            return fault._replace(why=f"Two nodes that are joined must share a cluster.\n{fault.why}")
+        if not _is_attempt(G, T):
+            return Judgement(
+                0, "Your clusters join every two nodes. Add as few edges as you can.", slip="no attempt"
+            )
+        chords = chordal.triangulated(pgm.moralize(G), T)
+        if not chords.share:
+            return chords
+        own = chordal.spanning_tree(chordal.cluster_graph_of(T), tree)
+        return min(own, chords, key=lambda judgement: judgement.share or 0)
+
+    kind = clusters.cluster_graphs(list(G), is_tree=True)
+    return Task(kind, lambda options: _worst([judge(said.graph()) for said in options]), {"G": G})
+
+
+def variant(rng: Random, aim: float) -> Draft | None:
+    G = random_graph(rng, rng.choice([6, 7]))
+    if G is None or not 1 <= len(pgm.immoralities(G)) <= 2 or nx.is_chordal(H := pgm.moralize(G)):
+        return None
+    T = next(triangulations(H))
+    tree = pgm.junction_tree(T)
+    if len(tree) < 3:
+        return None
+    marriages, chords = added_edges(G, H), added_edges(H, T)
+    U = pgm.cluster_graph(tree)
+    return Draft(
+        f"A Bayesian network has the edges {written(G)}. Moralise it, triangulate it with as few edges as you "
+        "can, and give a junction tree, in the form `AB --- BC --- CD, BC --- CE`.",
+        whole_tree(G),
+        lambda: draw.network(G),
+        (
+            f"Moralising adds {listing(map('-'.join, marriages))}.",
+            f"The moral graph has a long cycle with no chord. The fewest chords that will do is {len(chords)}.",
+            "List the maximal cliques, and join them by the largest overlaps, without closing a cycle.",
+        ),
+        ", ".join(in_order(" --- ".join(map(name_of, in_order(edge))) for edge in tree.edges)),
+        lambda: [
+            f"1. Join the parents of each common child. This adds {listing(map('-'.join, marriages))}.\n"
+            f"2. Give each long cycle a chord. Adding {listing(map('-'.join, chords))} is one of the shortest ways.\n"
+            f"3. The maximal cliques are {listing(map(name_of, U))}. Join each two that overlap.\n"
+            f"4. Keep a maximum spanning tree. Its sepsets are {listing(name_of(a & b) for a, b in tree.edges)}.",
+            draw.together(
+                draw.network(H, "1. moralised", added_edges=marriages),
+                draw.network(T, "2. triangulated", added_edges=chords, pos=layout(G)),
+                draw.clusters(U, "3. cluster graph"),
+                draw.clusters(tree, "4. junction tree"),
+                columns=2,
+            ),
+        ],
+    )

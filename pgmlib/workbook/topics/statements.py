@@ -1,112 +1,88 @@
-"""True or false: d-separation, claims about all distributions, and students' own counterexamples."""
+"""True or false, for every distribution: theorems, and statements that a pair of graphs refutes."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import combinations, islice, permutations
-from typing import NamedTuple
+from dataclasses import replace
+from functools import cache, partial
+from itertools import combinations, permutations
 
 import networkx as nx
 import numpy as np
 
 import pgmlib as pgm
 from pgmlib import draw
-from pgmlib.graphs.nodes import Node, in_order
-from pgmlib.graphs.structure import families
-from pgmlib.workbook.answers import graphs, words
+from pgmlib.draw.layout import layout
+from pgmlib.graphs.nodes import in_order
 from pgmlib.workbook.answers.notation import Unreadable, listing
-from pgmlib.workbook.task import Judgement
+from pgmlib.workbook.answers.verdicts import VERDICT, VERDICT_OR_PAIR, Claim
+from pgmlib.workbook.task import Judgement, Task
+from pgmlib.workbook.topics.drafts import written
 
-
-def arrows(G: nx.DiGraph, trail: Sequence[Node]) -> str:
-    """A trail with its directions: `A → B ← D`."""
-    steps = [f" {'→' if G.has_edge(a, b) else '←'} {b}" for a, b in zip(trail, trail[1:])]
-    return str(trail[0]) + "".join(steps)
-
-
-def _edges(G: nx.DiGraph) -> str:
-    return ", ".join(f"{a}→{b}" for a, b in G.edges) or "no edges"
-
-
-def why_separated(G: nx.DiGraph, x: Node, y: Node, given: Sequence[Node]) -> str:
-    """An active trail with what opens it, or every trail with what blocks it."""
-    if trail := pgm.active_trail(G, x, y, given):
-        reasons = "; ".join(map(repr, pgm.junctions(G, trail, given))) or "it is a single edge"
-        return f"The trail {arrows(G, trail)} is active: {reasons}."
-    lines = []
-    for trail in islice(nx.shortest_simple_paths(nx.Graph(G), x, y), 12):
-        blocker = next(step for step in pgm.junctions(G, trail, given) if not step.open)
-        lines.append(f"On {arrows(G, trail)}, {blocker}.")
-    return " ".join(["Every trail is blocked.", *lines])
-
-
-def separation(G: nx.DiGraph, x: Node, y: Node, given: Sequence[Node], said: bool) -> Judgement:
-    """Judge a verdict on whether x and y are d-separated."""
-    if said == pgm.d_separated(G, x, y, given):
-        return Judgement(1, "The verdict is right.")
-    return Judgement(0, why_separated(G, x, y, given), lambda: draw.trails(G, x, y, given))
-
-
-# Claims about all distributions. A counterexample settles one as false. A search that finds none proves
-# nothing by itself: those claims are the theorems that the solutions prove, and the search stands guard.
-
-
-@cache
-def _small_models() -> list[tuple[nx.DiGraph, pgm.Factor]]:
-    """Every DAG on three nodes, each with a positive distribution that factorises over it."""
-    rng = np.random.default_rng(0)
-    models = []
-    for G in pgm.all_dags("ABC"):
-        tables = {(*in_order(G.pred[v]), v): rng.dirichlet([3, 3], size=[2] * G.in_degree(v)) for v in G}
-        models.append((G, pgm.joint(pgm.bayesian_factors(G, tables))))
-    return models
-
-
-def intersection(G: nx.DiGraph, P: pgm.Factor) -> bool:
-    premise = pgm.independent(P, "A", "B", "C") and pgm.independent(P, "A", "C", "B")
-    return not premise or (pgm.independent(P, "A", "B") and pgm.independent(P, "A", "C"))
-
-
-def soundness(G: nx.DiGraph, P: pgm.Factor) -> bool:
-    return all(pgm.independent(P, *statement) for statement in pgm.independences(G))
-
-
-def locality(G: nx.DiGraph, P: pgm.Factor) -> bool:
-    return all(pgm.d_separated(G, *statement) for statement in pgm.local_independences(G))
-
-
-def factorisation(G: nx.DiGraph, P: pgm.Factor) -> bool:
-    tables = {key: P.marginal(key).table for key in [(*in_order(G.pred[v]), v) for v in G]}
-    conditionals = {v: table / table.sum(axis=-1, keepdims=True) for v, table in tables.items()}
-    product = pgm.joint(pgm.bayesian_factors(G, conditionals)).marginal(P.scope)
-    return not pgm.is_imap(G, P) or np.allclose(product.table, P.table)
-
-
-@cache
-def _always(holds: Callable[[nx.DiGraph, pgm.Factor], bool]) -> bool:
-    return all(holds(G, P) for G, P in _small_models())
-
-
-def theorem(holds: Callable[[nx.DiGraph, pgm.Factor], bool], reason: str, said: bool) -> Judgement:
-    """Judge a verdict on a claim about every network."""
-    if said == _always(holds):
-        return Judgement(1, "The verdict is right.")
-    searched = (
-        f"To be false it needs a counterexample, and none of {len(_small_models())} small networks is one."
-    )
-    return Judgement(0, f"{searched} {reason}")
-
-
-def extra_independence(said: bool) -> Judgement:
-    """Judge a verdict on whether an I-map can miss an independence."""
-    G, coins = pgm.dag("A->B"), pgm.Factor("AB", np.ones((2, 2)))
-    extra = pgm.independences(coins) - pgm.independences(G)
-    if said == (pgm.is_imap(G, coins) and bool(extra)):
-        return Judgement(1, "The verdict is right.")
-    why = f"A→B asserts nothing, so it is an I-map for two independent coins; yet they have {listing(extra)}."
-    return Judgement(0, why, lambda: draw.network(G, "an I-map for two independent coins"))
-
-
+RIGHT = Judgement(1, "The verdict is right.")
 Refuter = Callable[[nx.DiGraph, nx.DiGraph], tuple[bool, str]]  # is this pair a counterexample, and why
+
+
+def theorem(reason: str) -> Task:
+    """A true statement about every distribution. No search could settle it, so a doubter is given the reason."""
+    doubted = Judgement(0, reason, slip="theorem denied")
+    return Task(VERDICT, lambda claim: RIGHT if claim.verdict else doubted, by_hand="the justification")
+
+
+def extra_independence() -> Task:
+    """True or false: an I-map can miss an independence."""
+
+    def judge(claim: Claim) -> Judgement:
+        G, coins = pgm.dag("A->B"), pgm.Factor("AB", np.ones((2, 2)))
+        extra = pgm.independences(coins) - pgm.independences(G)
+        if claim.verdict == (pgm.is_imap(G, coins) and bool(extra)):
+            return RIGHT
+        why = f"A→B asserts nothing, so it is an I-map for two independent coins; yet they have {listing(extra)}."
+        title = "an I-map for two independent coins"
+        return Judgement(0, why, lambda: draw.network(G, title), "I-map taken for a perfect map")
+
+    return Task(VERDICT, judge, by_hand="the justification")
+
+
+def about_pairs(refutes: Refuter, remark: str = "") -> Task:
+    """A statement about two graphs. The student may offer a pair against it."""
+    return Task(VERDICT_OR_PAIR, partial(_judge_pair, refutes, remark), by_hand="the justification")
+
+
+def about_v_structures() -> Task:
+    """I-equivalence by skeleton and v-structures. With immoralities in their place it is a theorem."""
+    task = about_pairs(
+        same_v_structures,
+        "\nTwo definitions are in use. For Koller and Friedman, and so here, a v-structure is any X→Z←Y, even "
+        "with X and Y adjacent. An immorality is one whose X and Y are not adjacent.",
+    )
+    other_meaning = re.compile(
+        r"(?i)immoral|unshielded|unmarried|uncoupled"
+        r"|(?:non-?|not |n't )(?:directly |be )?(?:adjacent|joined|connected|married)"
+        r"|no (?:direct |covering )?edge (?:between|join|connect)"
+    )
+
+    def read(text: str) -> Claim:
+        try:
+            return task.kind.read(text)
+        except Unreadable:
+            if other_meaning.search(text):  # as in "true if it means immoralities"
+                return Claim(None, None, text)
+            raise
+
+    def judge(claim: Claim) -> Judgement:
+        judgement = task.judge(claim)
+        if not judgement.share and other_meaning.search(claim.text):
+            why = (
+                "You speak of immoralities, whose parents are not adjacent. With those the statement is a theorem, "
+                "and with the v-structures of the question it is false. A person will mark this answer."
+            )
+            return Judgement(
+                None, why, slip="immoralities meant", review="it may mean immoralities; see the errata"
+            )
+        advice = "With immoralities the statement is a theorem. If you meant those, say so, and a person will mark it."
+        return judgement._replace(advice=advice) if claim.verdict else judgement
+
+    return replace(task, kind=replace(task.kind, read=read), judge=judge)
 
 
 def _false_claim(G: nx.DiGraph, truth: nx.DiGraph) -> str:
@@ -166,47 +142,30 @@ def _counterexample(refutes: Refuter) -> tuple[nx.DiGraph, nx.DiGraph] | None:
     return next((pair for pair in _pairs() if refutes(*pair)[0]), None)
 
 
-class Claim(NamedTuple):
-    """A verdict, a pair of graphs offered against the statement, or both."""
-
-    said: bool | None
-    pair: tuple[nx.DiGraph, nx.DiGraph] | None
-
-
-def read_claim(text: str) -> Claim:
-    try:
-        said = words.verdict(text)
-    except Unreadable:
-        if pair := graphs.pair_of_dags(text):
-            return Claim(None, pair)
-        raise
-    try:
-        return Claim(said, graphs.pair_of_dags(text))
-    except Unreadable:  # the verdict stands, whatever follows it
-        return Claim(said, None)
-
-
-def about_pairs(refutes: Refuter, remark: str, claim: Claim) -> Judgement:
-    """Judge a verdict on a claim about two graphs, and the student's own pair if there is one."""
-
-    def shown(pair: tuple[nx.DiGraph, nx.DiGraph]) -> Callable[[], draw.Picture]:
-        return lambda: draw.together(*(draw.network(G, title) for G, title in zip(pair, ("first", "second"))))
-
+def _judge_pair(refutes: Refuter, remark: str, claim: Claim) -> Judgement:
     found = _counterexample(refutes)
-    if claim.said and found:
-        why = f"Here is a counterexample. The graphs are ({_edges(found[0])}) and ({_edges(found[1])})"
-        return Judgement(0, f"{why}: {refutes(*found)[1]}. {remark}".strip(), shown(found))
-    right = claim.said == (found is None)
-    opening = "The verdict is right." if right else ""
+    if claim.verdict and found:
+        why = f"Here is a counterexample. The graphs are ({written(found[0])}) and ({written(found[1])})"
+        why = f"{why}: {refutes(*found)[1]}. {remark}".strip()
+        return Judgement(0, why, partial(_side_by_side, found), "counterexample missed")
+    right = claim.verdict == (found is None)
+    opening = f"{RIGHT.why} " * right
     if not claim.pair:
-        return Judgement(right, opening)
+        return Judgement(right, opening.strip())
     try:
-        for G in claim.pair:
-            families(G)
-        works, why = refutes(*claim.pair)
+        pair = [pgm.dag(text) for text in claim.pair]
     except ValueError as error:
-        return Judgement(right, f"{opening} Your pair is not a counterexample: one graph is {error}.".strip())
-    yours = (
-        f"Your pair, ({_edges(claim.pair[0])}) and ({_edges(claim.pair[1])}), is {'a' if works else 'not a'}"
+        why = f"{opening}Your pair is not a counterexample: one graph is {error}."
+        return Judgement(right, why, slip="pair is no counterexample")
+    for G, other in permutations(pair):
+        G.add_nodes_from(other)
+    works, why = refutes(*pair)
+    why = f"{opening}Your pair is {'a' if works else 'not a'} counterexample: {why}."
+    return Judgement(
+        right or works, why, partial(_side_by_side, pair), "" if works else "pair is no counterexample"
     )
-    return Judgement(right or works, f"{opening} {yours} counterexample: {why}.".strip(), shown(claim.pair))
+
+
+def _side_by_side(pair: Sequence[nx.DiGraph]) -> draw.Picture:
+    places = layout(nx.complete_graph(in_order(pair[0])))
+    return draw.together(*(draw.network(G, title, pos=places) for G, title in zip(pair, ("first", "second"))))

@@ -121,9 +121,23 @@ def test_figures_and_hints(kind):
     [
         (
             "sum-product",
-            ["c=0: {}, c=1: {}", "0: {}; 1: {}", "{} : {}", "m = [{}, {}]", "c=1: {1}, c=0: {0}"],
+            [
+                "c=0: {}, c=1: {}",
+                "0: {}; 1: {}",
+                "{} : {}",
+                "m = [{}, {}]",
+                "c=1: {1}, c=0: {0}",
+                "m(1)={1}, m(0)={0}",
+            ],
         ),
-        ("forward-backward", ["alpha = ({}, {}), beta = ({}, {})", "hot: {}, cold: {}, hot: {}, cold: {}"]),
+        (
+            "forward-backward",
+            [
+                "alpha = ({}, {}), beta = ({}, {})",
+                "hot: {}, cold: {}, hot: {}, cold: {}",
+                "β: cold {3}, hot {2}; α: hot {0}, cold {1}",
+            ],
+        ),
         ("partial-correlation", ["R = {}", "R_{{12}} = {}"]),
     ],
 )
@@ -133,11 +147,46 @@ def test_numbers_may_carry_labels(kind, forms):
     assert all(is_right(p, form.format(*values)) for form in forms)
 
 
-def test_a_seed_gives_the_same_problem_in_every_release():
-    figures = "".join(
-        re.sub(r"[a-z\s]", "", practice(kind, seed).text) for kind in KINDS for seed in range(10)
-    )
-    assert zlib.crc32(figures.encode()) == 144670575
+RELEASED = {
+    "d-separation": 4123631506,
+    "partial-correlation": 907385665,
+    "elimination": 5866873,
+    "junction-tree": 1662730089,
+    "sum-product": 3929149381,
+    "forward-backward": 2079964763,
+    "viterbi": 3807356376,
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_seed_gives_the_same_problem_in_every_release(kind):
+    figures = "".join(re.sub(r"[a-z\s]", "", practice(kind, seed).text) for seed in range(20))
+    assert zlib.crc32(figures.encode()) == RELEASED[kind]
+
+
+@pytest.mark.parametrize(
+    "answer, points, slip, words",
+    [
+        ("ABD-ACD-ACE-AEF", 1, "", "Right"),
+        ("AB-BD-CD-CE-AEF", 0, "parents unmarried", "edge A-D"),
+        ("ABD-ACDE-AEF", 0.67, "needless chord", "you add 2 where 1 would do"),
+        ("ABD-ACE-ACD-AEF", 0, "running intersection broken", "D is in ABD and ACD"),
+        ("ABD-ACD-ACE", 0, "edge lost", "A-F"),
+        ("ABCDEF", 0, "no attempt", "as few edges"),
+    ],
+)
+def test_a_junction_tree_is_told_its_own_slip(answer, points, slip, words):
+    result = practice("junction-tree", 1).check(answer)
+    assert (result.points, result.slip) == (points, slip) and words in result.message, result
+    assert result.figure is None or "junction tree" not in repr(result.figure)
+
+
+def test_a_dropped_branch_is_named():
+    for seed in range(20):
+        p = practice("sum-product", seed)
+        behind = [f for f in p.given["factors"] if f.scope not in (("c",), ("a",))]
+        result = p.check([sum(w for at, w in weights(behind) if at["c"] == state) for state in (0, 1)])
+        assert result.status == "correct" or "dropping the branch of f(a)" in result.message
 
 
 def test_an_unknown_kind_lists_the_kinds():
