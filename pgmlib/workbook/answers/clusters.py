@@ -67,7 +67,7 @@ def _chain(first: Any, *rest: Any) -> list[tuple[Any, ...]]:
     """The edges of a chain. In `AB - B - BC`, a set that lies inside a neighbour and is the smallest is a sepset."""
     edges, sepset = [], None
     for item, after in zip(rest, [*rest[1:], None]):
-        ends = [end for end in (first, after) if not isinstance(end, str)]  # a name stands for a cluster
+        ends: list[Any] = [end for end in (first, after) if not isinstance(end, str)]  # a name stands for a cluster
         is_inner = after and not sepset and not isinstance(item, str)
         if (
             is_inner
@@ -91,7 +91,8 @@ def _assembled(parts: list[tuple[Any, ...]]) -> Clusters:
     if any(isinstance(item, str) and item not in names for part in parts for item in part[1:]):
         raise Unreadable("it uses the name of a cluster without saying what that holds")
     edges: dict[Edge, NodeSet | None] = {}
-    lone, listed = set(names.values()), []
+    lone = set(names.values())
+    listed: list[NodeSet] = []
     for what, *items in parts:
         items = [names.get(item, item) for item in items]
         if what == "edge":

@@ -46,7 +46,8 @@ _SETS_LEAD = (
     r"largest biggest maximal maximum max elimination cliques? two three created of sizes?(?:\s\d)? nodes"
 )
 _EDGES_LEAD = rf"""{DRAWN} add(?:s|ed|ing)? an?(?=\s[a-z]{{3}}) one single new extra only just undirected fill(?:-in)?
-    edges? chords? between join connect marry moral(?:i[sz](?:ed|ing|ation))? triangulated chordal need to must either"""
+    edges? chords? between join connect marry moral(?:i[sz](?:ed|ing|ation))? triangulated chordal
+    need to must either"""
 
 
 def grammar_on(nodes: Iterable[str], rules: str, lead: str, /, **build: Callable[..., Any]) -> Grammar:
@@ -55,7 +56,7 @@ def grammar_on(nodes: Iterable[str], rules: str, lead: str, /, **build: Callable
     SEVERAL: /\b(?!(?-i:each|if|had|big|add|added)\b)NODE{2,}\b|\bNODE\b(?: NODE\b)+/
         | /\bNODE\b(?:, ?NODE\b)*(?:,? and NODE\b(?! ?[,-] ?NODE\b)|, ?NODE\b)/
     """
-    return Grammar((rules + several).replace("NODE", f"[{''.join(sorted(nodes))}]"), lead, **build)
+    return Grammar((rules + several).replace("NODE", f"[{''.join(sorted(nodes))}]"), lead, False, **build)
 
 
 def letters(text: str) -> list[str]:
