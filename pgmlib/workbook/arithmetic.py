@@ -19,6 +19,8 @@ NUMBER: /(\d{1,3}((,|\{,\})\d{3})+(?!\d)|\d+)(\.\d+)?( \\times 10\^\{-?\d+\})?/
 _MINUS: "-" | "−"
 _TIMES: "×" | "\\times" | "\\cdot"
 _FRAC: /\\[dt]?frac/
+BROKEN_LINE.2: /\\\\\s*&(\\q?quad)+/
+%ignore BROKEN_LINE
 %ignore " " | "\\left" | "\\right"
 """
 

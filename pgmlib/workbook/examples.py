@@ -10,8 +10,8 @@ from pgmlib.workbook.arithmetic import leading_value
 from pgmlib.workbook.display import Text
 from pgmlib.workbook.texts import SOLUTIONS, question, sections
 
-_SPACE = r"[\s$&*]*"  # what may stand unseen between two words: also dollars, alignment marks and emphasis
-_EQUALS = re.compile(r" *(?:\\\\\s*)?&?(?:=|\\approx|≈) *")
+_SPACE = r"(?:[\s$&*]|\\begin\{aligned\})*"  # what stands between two words, and is not seen
+_EQUALS = re.compile(r" *(?:\\\\\s*)?&?(?:\\q?quad *)?(?:=|\\approx|≈) *")
 _WORDS = re.compile(r"(?:[A-Za-z\s$,;]|\\lbrace|\\rbrace)*")
 _TABLE = re.compile(r"^(\|.*\|)\n\|[-:| ]+\|\n((?:\|.*\|(?:\n|$))+)", re.MULTILINE)
 
@@ -65,20 +65,22 @@ class Entry(NamedTuple):
 
 
 def values_in(text: str, values: Mapping[str, Any]) -> Iterator[Entry]:
-    """The entries that follow each quotation, wherever it has a value after it."""
-    for quoted, computed in values.items():
-        found = False
-        for match in re.finditer(_quotation(quoted), text):
-            if isinstance(computed, str) or leading_value(text[match.end() :])[0]:
-                found = True
-                yield from _entries(text, match.end(), computed, f"after “{quoted}”")
-        if not found:
-            yield Entry(0, 0, computed, False, f"after “{quoted}”")
+    """The entries that follow each quotation, wherever it has a value after it and no longer one ends there."""
+    taken: set[int] = set()
+    for quoted in sorted(values, key=len, reverse=True):
+        computed, where = values[quoted], f"after “{quoted}”"
+        ends = [match.end() for match in re.finditer(quotation(quoted), text) if match.end() not in taken]
+        starts = [end for end in ends if isinstance(computed, str) or leading_value(text[end:])[0]]
+        taken.update(starts)
+        for start in starts:
+            yield from _entries(text, start, computed, where)
+        if not starts:
+            yield Entry(0, 0, computed, False, where)
 
 
 def cells_in(text: str, heading: str, rows: Iterable[Iterable[Any]]) -> Iterator[Entry]:
     """The entries of the table with this heading."""
-    tables = [table for table in _TABLE.finditer(text) if re.search(_quotation(heading), table[1])]
+    tables = [table for table in _TABLE.finditer(text) if re.search(quotation(heading), table[1])]
     if len(tables) != 1:
         raise ValueError(f"“{heading}” should be in the heading of one table, but is in {len(tables)}")
     lines = list(re.compile(r".+").finditer(text, *tables[0].span(2)))
@@ -110,7 +112,7 @@ def _cell(text: str, start: int, end: int, computed: Any, where: str) -> Iterato
 def _entries(text: str, start: int, computed: Any, where: str) -> Iterator[Entry]:
     """Read on from `start` until all that was computed has been met, stepping over words between values."""
     if isinstance(computed, str):
-        match = re.compile(_quotation(computed)).match(text, start)
+        match = re.compile(_names(computed)).match(text, start)
         yield Entry(start, match.end() if match else start + len(computed), computed, bool(match), where)
         return
     wanted = np.ravel(np.array(computed, dtype=object)).tolist()
@@ -129,12 +131,19 @@ def _entries(text: str, start: int, computed: Any, where: str) -> Iterator[Entry
         start += len(_WORDS.findall(text, start)[0])
 
 
-def _quotation(words: str) -> str:
+def quotation(words: str) -> str:
     """A pattern for these words, however they are spaced, that starts and ends on whole words and numbers."""
     pieces = re.findall(r"[A-Za-z]+|\d+(?:\.\d+)?|[^\s$&*]", words)
     before = r"(?<![\w\\])" if pieces[0][0].isalnum() else ""
     after = r"(?![^\W_]|\.\d)" if pieces[-1][0].isalnum() else ""
     return before + _SPACE.join(map(re.escape, pieces)) + after + _SPACE
+
+
+def _names(computed: str) -> str:
+    """A pattern for a list of names or of sets, such as "PQ, QR", as prose writes it, and with none after it."""
+    opening, closing, comma = r"(?:\\lbrace )?", r"(?: \\rbrace)?\$?", r"(?:,|,? and)\s\$?"
+    names = [opening + "(?:, | )?".join(map(re.escape, name)) + closing for name in computed.split(", ")]
+    return comma.join(names) + r"(?!\w|\$?, \$?[A-Z])"
 
 
 def _plain(cell: str) -> str:
