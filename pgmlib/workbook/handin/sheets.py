@@ -64,6 +64,13 @@ class Entry:
         return self.head.number in TASKS and TASKS[self.head.number].kind.is_prose
 
     @property
+    def is_list(self) -> bool:
+        """Whether a short answer began as a numbered list, so that "2)" goes on with it."""
+        first = self.head.rest or next((line.text for line in self.lines[:3] if line.text), "")
+        task = TASKS.get(self.head.number)
+        return bool(task and not task.by_hand and re.match(r"\(?1[.)] ", first))
+
+    @property
     def text(self) -> str:
         """It begins beside the number or else on the next line, and keeps its line breaks."""
         margin = min((line.indent for line in self.lines if line.text), default=0)
@@ -87,10 +94,14 @@ def read_sheet(sheet: str) -> list[Answer]:
         deeper = line.indent - entry.head.indent
         if line.number not in TASKS:
             looks_numbered = (line.number and line.number[0] != "0") or _HALF_NUMBER.match(line.text)
-            is_open = (entry.is_prose or entry.is_empty) and not (line.number and ":" in line.mark)
+            is_open = (entry.is_prose or entry.is_empty or entry.is_list) and not (
+                line.number and ":" in line.mark
+            )
             return deeper > 0 or is_open or not looks_numbered
         if deeper <= 0:  # "2.1 gives ..." in a proof cites a question that has a line of its own
-            return entry.is_prose and not line.mark.strip(" ,)") and line.number in labelled
+            may_cite = entry.is_prose and not line.mark.strip(" ,)")
+            may_cite |= entry.is_empty and ":" not in line.mark and line.number in answered
+            return may_cite and line.number in labelled
         # An indented line goes on, unless it plainly answers a question that has no other answer.
         is_later = order[line.number] > order.get(entry.head.number, -1)
         return line.number in answered or not ((is_later or deeper == 1) and _is_answer(line, entry))

@@ -194,3 +194,8 @@ def test_redirected_output_keeps_its_signs_whatever_the_code_page(tmp_path):
         [sys.executable, "-m", "pgmlib", "check"], cwd=tmp_path, env=environment, capture_output=True
     )
     assert done.returncode == 0 and "✓ 1.1" in done.stdout.decode("utf-8")
+
+
+def test_a_numbered_list_and_a_cited_question_stay_in_their_answer():
+    answers = read_sheet("3.1.2: 1) BDEH\n2) BEFH\n3.1.3:\n3.1.2 is better")
+    assert [answer.text for answer in answers] == ["1) BDEH\n2) BEFH", "3.1.2 is better"]
