@@ -24,7 +24,7 @@ _RULES = r"""
         | "⌈" sum "⌉" -> ceiling | "⌊" sum "⌋" -> floor | _LINEAR -> linear
     leaf: N | NUMBER
     N: /(?<![a-z]{4})n(?![a-z])|n(?=log|sqrt)/
-    NUMBER: /(?<![\dn)] )(?<![\dn).,])(?:\d{1,12}(?:\.\d{1,12}|,\d\d?)?(?!\d)|\b(?:one|two|three)\b)/
+    NUMBER: /(?<![\dn)] )(?<![\dn).])(?<!\d,)(?:\d{1,12}(?:\.\d{1,12}|,\d\d?)?(?!\d)|\b(?:one|two|three)\b)/
     FUNCTION: /sqrt|log(?:_?2|_\{2\})?(?= ?[(n{])|lg|ln|ceil(?:ing)?|floor|min|max|(?:big[- ]?)?(?:o|theta|θ)(?= ?\()/
     RAISED: /squared|cubed/
     RELATION: /<=?|=|(?:strictly )?less than(?! or)|less than or equal to|at most|no more than|equals?(?: to)?/

@@ -14,7 +14,7 @@ from pgmlib.workbook.answers.notation import Unreadable, quoted
 Sets = frozenset[NodeSet]
 
 _SETS = r"""
-    answer: sets | _OPEN sets _CLOSE
+    answer: (_NOTE _PAUSE?)? sets | _OPEN sets _CLOSE
     ?sets: set -> first | sets _AND? set -> more
     set: (_STEP | _NAME)? nodes _NOTE?
     _STEP: /(?:step \d+ ?[:,]? ?)?(?:(?:when |after )?eliminating |eliminate )?\bNODE(?: ?:| gives\b)|step \d+ ?:/
@@ -25,7 +25,7 @@ _SETS = r"""
 """
 _EDGES = r"""
     answer: option (_OR option)* | option _OPEN _OR option _CLOSE
-        | option _AND option _WOULD_DO | option _OPEN option _WOULD_DO _CLOSE
+        | option _AND edge _WOULD_DO | option _OPEN edge _WOULD_DO _CLOSE
     ?option: _NONE -> none | (_NONE _BUT)? edges _ONLY? | _OPEN edges _CLOSE
     ?edges: edge -> first | edges (_AND _ALSO?)? edge -> more
     edge: CHAIN | TWO | _OPEN (TWO | CHAIN) _CLOSE

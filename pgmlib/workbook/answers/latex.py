@@ -36,6 +36,8 @@ class _Writer(latex2text.LatexNodes2Text):  # type: ignore[misc]
             if "/" in _FORMS[name]:
                 parts = [part if re.fullmatch(r"[\d.]+|\w", part) else f"({part})" for part in parts]
             return _FORMS[name].format(*parts)
+        if name.endswith("newcommand"):
+            return ""
         if self.latex_context.get_macro_spec(name) is None:
             return f" {name} "  # dropping it could change the meaning, as with \cancel
         return super().macro_node_to_text(node)

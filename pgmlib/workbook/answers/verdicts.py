@@ -33,11 +33,14 @@ _VERDICT = r"""
 _SEPARATION = r"""
     answer: verdict | separation
     separation: [ends] _ARE? [NOT] _HOW? STATE [given]
+        | NODE _IS [NOT] _HOW? STATE _OF NODE [given] -> one_of_other
     ends: NODE "and" NODE
     given: _GIVEN _OPEN? NODE (_AND NODE)* _CLOSE?
     NODE: /\b[a-z]\b/
     STATE: /\b(?:independent|d-? ?separated|dependent|d-? ?connected)\b/
     _ARE: /\b(?:they are|they're|are)\b/
+    _IS: /\bis\b/
+    _OF: /\b(?:of|from|on|to)\b/
     _HOW: /\bconditionally\b/
     _GIVEN: /\b(?:given|conditioned on)\b/
 """
@@ -90,15 +93,17 @@ _WITH_PAIR = _grammar(
 # The other verdict is no contradiction where it is said of something else, such as the converse.
 _ELSEWHERE = (
     r"\b(?:converse|reverse|direction|if|would|were|suppose|assum\w+|with|without|unless|which|thought)\b"
+    r"|\bgiven nothing\b|^\W*(?:marginally|unconditionally)"
 )
 _MENTION = re.compile(r"(?<!\bthe )(?<!\ba )\b(not |never )?(?:always |necessarily )?(true|false)\b(?! that)")
 
 
 def _read(grammar: Grammar, text: str) -> Claim:
     claim, reason = grammar.read(tidied(text))
-    others = [other.verdict for other in _restated(grammar, reason)]
-    for part in re.split(r"[.;!?]\s|\b(?:so|but|hence|thus|therefore)\b", reason.lower()):
-        others += [_word(*said).verdict for said in _MENTION.findall(re.split(_ELSEWHERE, part)[0])]
+    sentences = re.split(r"[.;!?]\s|\b(?:so|but|hence|thus|therefore)\b", reason.lower())
+    here = ". ".join(re.split(_ELSEWHERE, sentence)[0] for sentence in sentences)
+    others = [other.verdict for other in _restated(grammar, here)]
+    others += [_word(*said).verdict for said in _MENTION.findall(here)]
     if any(other not in (None, bool(claim.verdict)) for other in others):
         raise Unreadable("it gives both verdicts")
     return claim._replace(text=text)
@@ -137,4 +142,7 @@ def separation(x: str, y: str, given: Iterable[str]) -> Kind[Claim]:
     def nodes(*names: str) -> set[str]:
         return {name.upper() for name in names}
 
-    return _kind(_grammar(_SEPARATION, separation=stated, ends=nodes, given=nodes))
+    def one_of_other(a: str, negated: str | None, state: str, b: str, seen: set[str] | None) -> Claim:
+        return stated(nodes(a, b), negated, state, seen)
+
+    return _kind(_grammar(_SEPARATION, separation=stated, one_of_other=one_of_other, ends=nodes, given=nodes))

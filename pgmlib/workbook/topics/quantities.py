@@ -24,6 +24,7 @@ def judge_numbers(
     def explained(mistake: Mistake) -> int:
         return sum(said[i].rounds(mistake.values[i]) for i in wrong)
 
+    all_rough = len(wrong) > 1 and all(map(Number.rounds, said, truths.values()))
     faults, slips = [], []
     for i in wrong:
         number, (name, truth) = said[i], list(truths.items())[i]
@@ -38,7 +39,7 @@ def judge_numbers(
         side = f"is too {'high' if number.value > truth else 'low'}."
         if mistake and (explained(mistake) > 1 or not number.rounds(truth)):
             slip, fault = mistake.slip, f"{side} That comes from {mistake.cause}."
-        elif mistake:
+        elif mistake and not all_rough:
             slip, fault = (
                 mistake.slip,
                 f"is what comes from {mistake.cause}. If you only rounded, give two significant digits.",
