@@ -19,7 +19,7 @@ MAX_BREAKS = 12  # tried in one answer, from the last
 
 _LEAD = """(?:i|we)(?:'d|'ll)?(?=\\s[a-z]{3}) would will say think believe get got find found obtain
     have has my our the this that it(?:'s)? is are there final answer ans solution result so hence thus therefore
-    clearly definitely probably obviously following"""
+    clearly definitely probably obviously trivially just gives following"""
 _COMMON = r"""
     start: (_LEAD _PAUSE?)* answer _END?
     _PAUSE: /[:,\n]\n?/

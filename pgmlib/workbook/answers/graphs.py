@@ -29,7 +29,7 @@ _EDGES = r"""
     ?option: _NONE -> none | (_NONE _BUT)? edges _ONLY? | _OPEN edges _CLOSE
     ?edges: edge -> first | edges (_AND _ALSO?)? edge -> more
     edge: CHAIN | TWO | _OPEN (TWO | CHAIN) _CLOSE
-    CHAIN: /\bNODE\b(?: ?(?:<?-+>?|to) ?NODE\b)+/
+    CHAIN: /\bNODE\b(?: ?(?:<?-+>?|to|with) ?NODE\b)+/
     TWO: /\bNODE(?:, ?| and | )?NODE\b(?! ?[<-]+>? ?NODE\b)/
     _NONE: /\b(?:none|nothing|no(?: new| extra)? (?:edge|chord)s?)(?: (?:is |are )?(?:needed|added))?\b/
         | /∅|\{ ?\}|\[ ?\]|\balready (?:chordal|triangulated|moral)\b/
@@ -47,7 +47,7 @@ _SETS_LEAD = (
 )
 _EDGES_LEAD = rf"""{DRAWN} add(?:s|ed|ing)? an?(?=\s[a-z]{{3}}) one single new extra only just undirected fill(?:-in)?
     edges? chords? between join connect marry moral(?:i[sz](?:ed|ing|ation))? triangulated chordal
-    need to must either"""
+    of enough need to must either"""
 
 
 def grammar_on(nodes: Iterable[str], rules: str, lead: str, /, **build: Callable[..., Any]) -> Grammar:
@@ -60,7 +60,7 @@ def grammar_on(nodes: Iterable[str], rules: str, lead: str, /, **build: Callable
 
 
 def letters(text: str) -> list[str]:
-    return re.findall("[A-Z]", re.sub(r"\b(?:AND|TO)\b", "", text.upper()))
+    return re.findall("[A-Z]", re.sub(r"\b(?:AND|TO|WITH)\b", "", text.upper()))
 
 
 def node_set(text: str) -> NodeSet:

@@ -1,6 +1,7 @@
 """What every kind of answer offers: it can be read, shown and compared."""
 
 import operator
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -29,5 +30,6 @@ class Kind(Generic[Said]):
     """If the answer is the path of a file: the usual name of that file."""
 
     def is_blank(self, text: str) -> bool:
-        text = text if self.is_prose or self.file else uncommented(text)
+        if not (self.is_prose or self.file or re.match(r"\s*#\w", text)):  # "#2" may be meant as an answer
+            text = uncommented(text)
         return text.strip(" \t\r\n.…_-\u00a0\u200b").lower() in _PLACEHOLDERS

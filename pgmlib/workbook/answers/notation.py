@@ -40,7 +40,7 @@ def plain(text: str) -> str:
     kinds = {"Pd": "-", "Cf": ""}  # every dash; and the marks that cannot be seen
     text = "".join(_SIGNS.get(sign, kinds.get(unicodedata.category(sign), sign)) for sign in text)
     text = re.sub(r"(?<![\w)*])(\*\*?|__?)(\w[^*_\n]{0,200})\1(?![\w(*])", r"\2", text)  # bold and italics
-    text = re.sub(r"(?<!\w)'|'(?!\w)", "", text).replace("n't", " not")
+    text = re.sub(r"(?<!\w)'|'(?!\w)", "", text).replace("can't", "cannot").replace("n't", " not")
     return re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text)).strip()
 
 

@@ -32,7 +32,7 @@ _RULES = r"""
     _TRANSPOSED: /\^\{?t\}?/
     _RESPECTIVELY: /,? ?respectively/
 """
-_LEAD = "marginals probabilities values message partial correlation proportional to"
+_LEAD = "after normali[sz]ing marginals probabilities values message partial correlation proportional to"
 _CHANGE = re.compile(  # in a reason, these could alter the numbers or what they stand for
     r"(?i)\b(?:or|no|not|instead|rather|actually|should be|minus|negat\w+|times|divided?|swap\w*|revers\w+|order"
     r"|x_?\d ?= ?1|state 1)\b.*"
@@ -121,6 +121,13 @@ def _placed(entries: list[Entry], axes: Sequence[Axis], asked: list[tuple[str, .
             found = [
                 {name for axis in axes for name in axis if re.search(axis[name], label)} for label in bare
             ]
+            for label, own in zip(
+                labels, found
+            ):  # a word such as "unnormalised" says that these are other numbers
+                if not own and re.match(
+                    r"(?i)(?!ans|marg|mess|prob|res|val|sol|cor|rho|state)[a-z]{3}", label
+                ):
+                    raise Unreadable(f"it is not clear what the label {quoted(label)} means")
             heading = frozenset().union(*found[:-1]) or heading
             tags = heading.difference(*(axis for axis in axes if found[-1] & set(axis))) | found[-1]
             if spelled.setdefault(tags, bare[-1]) != bare[-1]:
@@ -178,6 +185,12 @@ def numbers(names: Sequence[str], example: str, axes: Sequence[Axis] = ()) -> Ki
             said, reason = grammar.read(other)
         if change := re.search(_CHANGE, beyond_causes(reason)):
             raise second_answer(change[0])
+        if len(names) > 1 and (
+            more := re.search(
+                rf"(?:\d[\d./]*[ ,;]+(?:and )?){{{len(names) - 1}}}\d[\d./]*", beyond_causes(reason)
+            )
+        ):
+            raise second_answer(more[0])
         return said
 
     def show(said: tuple[Number, ...]) -> str:

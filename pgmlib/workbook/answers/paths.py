@@ -11,7 +11,7 @@ _RULES = r"""
     answer: _NAME? runs | _NAME? _OPEN runs _CLOSE | _ALL STATES -> always | STATES _EVERY_DAY -> always
     runs: _START? run (_NEXT? run)* _STOP?
     run: [DAY] STATES [TIMES] | COUNT STATES -> counted
-    STATES: /\b(?:STATE)+(?![a-wyz])/
+    STATES: /\b(?:STATE)+(?![a-wyz])|(?<=\d)(?:STATE)(?![a-wyz])/
     DAY: /\b(?:day|[ztd])[ _]?\{?\d+\}? ?(?:[:=]|is\b)?/
     TIMES: /[x*^] ?\{?\d\d?\}?|twice|\(\d\d? days?\)|for \d\d? days?|\d\d? times/
     COUNT: /(?<![\w.])\d\d? ?(?:[x*] )?/

@@ -27,7 +27,7 @@ _VERDICT = r"""
     word: [NOT] WORD | NOT_ALWAYS -> denial
     NOT: /\b(?:not|never)\b/
     NOT_ALWAYS: /\bnot (?:necessarily|always|in general)(?: true)?\b/
-    WORD: /\b(?:true|false|yes|no|nope|correct|incorrect|wrong|holds?|[tfyn])\b/
+    WORD: /\b(?:true|false|yes|yep|no|nope|correct|incorrect|wrong|holds?|follows?|[tfyn])\b/
     _SCOPE: /\b(?:in general|as stated|as written|here)\b/
 """
 _SEPARATION = r"""
@@ -42,7 +42,7 @@ _SEPARATION = r"""
     _IS: /\bis\b/
     _OF: /\b(?:of|from|on|to)\b/
     _HOW: /\bconditionally\b/
-    _GIVEN: /\b(?:given|conditioned on)\b/
+    _GIVEN: /\b(?:given|by|conditioned on)\b/
 """
 _PAIR = r"""
     answer: verdict | pair | verdict _BREAK (_TAKE | _PAUSE)* pair -> both
@@ -59,11 +59,11 @@ _PAIR = r"""
         | /\b(?:e\.g\.?|the graphs|both)/
     _THEY: /\bare (?:both )?(?:i-equivalent|p-maps|perfect maps)\b/
 """
-_LEAD = "statement claim always does must be"
+_LEAD = "statement claim verdict relation(?:\\s\\(\\d\\))? always does must be"
 
 
 def _word(negated: str | None, word: str) -> Claim:
-    return Claim(word.lower().startswith(("t", "y", "correct", "hold")) != bool(negated))
+    return Claim(word.lower().startswith(("t", "y", "correct", "hold", "follow")) != bool(negated))
 
 
 def _pair(first: str, between: str | None, second: str) -> Claim:
@@ -92,7 +92,7 @@ _WITH_PAIR = _grammar(
 )
 # The other verdict is no contradiction where it is said of something else, such as the converse.
 _ELSEWHERE = (
-    r"\b(?:converse|reverse|direction|if|would|were|suppose|assum\w+|with|without|unless|which|thought)\b"
+    r"\b(?:converse|reverse|direction|if|would|it'd|were|suppose|assum\w+|with|without|unless|which|thought)\b"
     r"|\bgiven nothing\b|^\W*(?:marginally|unconditionally)"
 )
 _MENTION = re.compile(r"(?<!\bthe )(?<!\ba )\b(not |never )?(?:always |necessarily )?(true|false)\b(?! that)")
