@@ -56,7 +56,7 @@ def moral(G: nx.DiGraph, H: nx.Graph) -> Judgement:
         right = [edge for edge in added_edges(G, H) if edge not in extra]
         marks: Any = {"flagged_edges": extra, "added_edges": right, "marked_edges": right}
         faults.insert(
-            0, Judgement(0, why, lambda: draw.network(G, "needless edges crossed", **marks), "needless edge")
+            0, Judgement(0, why, lambda: draw.network(H, "needless edges crossed", **marks), "needless edge")
         )
     if found := list(filter(None, faults)):
         return found[0]._replace(why="\n".join(fault.why for fault in found))
