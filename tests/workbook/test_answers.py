@@ -232,6 +232,8 @@ ORDINARY = {
     "1.1": [
         "I'd say true - it is the intersection property",
         "True # false",
+        r"True. $\frac{a}$ \begin{pmatrix} \sqrt",
+        r"\newcommand{\p}[1]{P(#1)} True, as $\p{A} > 0$",
         "True. The converse is false.",
         "True. Then\n\\begin{align*}\n"
         + "P(A) &= \\sum_{C} P(A \\mid C) P(C) && \\text{no more} \\\\\n" * 60

@@ -77,7 +77,8 @@ class Grammar:
         for end, reason in tries[:MAX_BREAKS]:
             if (head := self._parse(text[:end])[0] if reason else tree) is None:
                 continue
-            if doubt := _SECOND_THOUGHTS.search(reason):
+            is_essay = self.is_closed and len(reason) > MAX_ANSWER  # there a "sorry" is about something else
+            if not is_essay and (doubt := _SECOND_THOUGHTS.search(reason)):
                 raise Unreadable(f"{quoted(doubt[0])} leaves the answer in doubt")
             try:
                 return self._value(head, {}), reason
@@ -144,8 +145,8 @@ def tidied(text: str) -> str:
         raise Unreadable("it holds a character that was not saved as UTF-8")
     try:
         text = plain(text)
-    except (RecursionError, IndexError, TypeError, AttributeError, ValueError):  # as pylatexenc fails
-        raise Unreadable("its LaTeX is malformed, or nested too deeply") from None
+    except RecursionError:
+        raise Unreadable("its LaTeX is nested too deeply") from None
     bullet, number = r"(?m)^[-*] ", r"(?:^|(?<=\s))\(?([1-9a-d])[.)] (?=\S)"
     if len(re.findall(bullet, text)) > 1:
         text = re.sub(bullet, "", text)

@@ -29,9 +29,17 @@ _SYNTAX.add_context_category(
 
 
 class _Writer(latex2text.LatexNodes2Text):  # type: ignore[misc]
+    def node_to_text(self, node: Any, *context: Any, **options: Any) -> str:
+        try:
+            return super().node_to_text(node, *context, **options)
+        except (LookupError, TypeError, AttributeError, ValueError):
+            return (
+                node.latex_verbatim()
+            )  # it is malformed: no grammar takes it, and in a reason it does no harm
+
     def macro_node_to_text(self, node: Any) -> str:
         name = node.macroname
-        if name in _FORMS and node.nodeargd:
+        if name in _FORMS:
             parts = [self._groupnodecontents_to_text(part).strip() for part in node.nodeargd.argnlist]
             if "/" in _FORMS[name]:
                 parts = [part if re.fullmatch(r"[\d.]+|\w", part) else f"({part})" for part in parts]
