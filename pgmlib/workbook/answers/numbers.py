@@ -121,10 +121,10 @@ def _placed(entries: list[Entry], axes: Sequence[Axis], asked: list[tuple[str, .
             found = [
                 {name for axis in axes for name in axis if re.search(axis[name], label)} for label in bare
             ]
-            for label, own in zip(
+            for label, named in zip(
                 labels, found
             ):  # a word such as "unnormalised" says that these are other numbers
-                if not own and re.match(
+                if not named and re.match(
                     r"(?i)(?!ans|marg|mess|prob|res|val|sol|cor|rho|state)[a-z]{3}", label
                 ):
                     raise Unreadable(f"it is not clear what the label {quoted(label)} means")
