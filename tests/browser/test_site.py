@@ -85,8 +85,11 @@ def test_that_test_sees_a_formula_that_is_cut_off(site, page):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(f"{site}/notebooks/{sections()[3].name}.html")
     page.evaluate("MathJax.startup.promise")
-    page.evaluate("document.querySelector('link[href*=reading]').remove()")
+    page.evaluate("document.querySelector('div.math svg').style.minWidth = '900px'")
+    page.evaluate("document.querySelectorAll('.scroll-note').forEach(note => note.remove())")
     assert page.evaluate(CUT_OFF)
+    page.evaluate("noteScrolling()")
+    assert not page.evaluate(CUT_OFF)
 
 
 @pytest.mark.parametrize("section", sections(), ids=lambda section: section.name)
