@@ -5,7 +5,7 @@ var splitQuery = (query) =>
 // A phone shows no scroll bars, so whatever is wider than its box gets a line that says so.
 function noteScrolling() {
   document.querySelectorAll(".scroll-note").forEach((note) => note.remove());
-  for (const box of document.querySelectorAll("article :is(div, pre, table)")) {
+  for (const box of document.querySelectorAll("article :is(div, pre, table, mjx-container)")) {
     if (box.scrollWidth > box.clientWidth + 2 && getComputedStyle(box).overflowX !== "visible") {
       box.insertAdjacentHTML("beforebegin", '<p class="scroll-note">Scroll sideways to see the rest →</p>');
     }
