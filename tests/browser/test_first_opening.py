@@ -10,7 +10,9 @@ from pgmlib.workbook.cli import main
 from pgmlib.workbook.texts import FIGURE, ROOT, sections
 
 pytestmark = pytest.mark.browser
-SHOWN = """n => [...document.querySelectorAll(".jp-Cell img")].filter(image => image.naturalWidth).length == n"""
+SHOWN = (
+    """n => [...document.querySelectorAll(".jp-Cell img")].filter(image => image.naturalWidth).length == n"""
+)
 TOO_WIDE = """() => [...document.querySelectorAll(".jp-Cell img")].filter(
     image => image.getBoundingClientRect().right > image.closest(".jp-Cell").getBoundingClientRect().right
 ).length"""
