@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import sys
+import time
 from importlib import import_module
 
 from benchmarks.harness import Race, report
@@ -11,6 +12,7 @@ GROUPS = {
     "training": "hmms",
     "decoding": "hmms",
     "marginals": "networks",
+    "queries": "networks",
     "junction_trees": "networks",
     "separation": "networks",
     "growth": "growth",
@@ -26,6 +28,10 @@ if len(groups) > 1:  # a process each, so that no group pays for the rivals and 
     for group in groups:
         subprocess.run([sys.executable, "-m", "benchmarks", group], check=True)
 else:
-    print(f"\n{groups[0]}", flush=True)
-    for row in getattr(import_module(f"benchmarks.{GROUPS[groups[0]]}"), groups[0])():
+    began = time.monotonic()
+    print(f"\n### `{groups[0]}`\n", flush=True)
+    for n, row in enumerate(getattr(import_module(f"benchmarks.{GROUPS[groups[0]]}"), groups[0])()):
+        if n == 0 and isinstance(row, Race):
+            print("| work | pgmlib | times faster than |\n|---|---|---|")
         print(report(row) if isinstance(row, Race) else row, flush=True)
+    print(f"({groups[0]} took {time.monotonic() - began:.0f} s)", file=sys.stderr)

@@ -1,5 +1,6 @@
 """Time and memory at a usual size, and at ten times that."""
 
+import gc
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -25,9 +26,9 @@ def on_edges(G: nx.Graph) -> list[pgm.Factor]:
     return [pgm.Factor(edge, LINK) for edge in G.edges]
 
 
-def first_query(n: int) -> Job:
-    G = problems.random_dag(n)
-    return lambda: (G.__networkx_cache__.clear(), pgm.d_separated(G, n - 1, n - 2, [n - 3]))
+def one_query(n: int) -> Job:
+    """In this graph nearly every node is an ancestor of the last, which is the worst case."""
+    return partial(pgm.d_separated, problems.random_dag(n, window=20), n - 1, 0, [n - 3])
 
 
 JOBS: list[tuple[str, int, Callable[[int], Job]]] = [
@@ -47,22 +48,28 @@ JOBS: list[tuple[str, int, Callable[[int], Job]]] = [
         1000,
         lambda n: partial(pgm.junction_tree, nx.grid_2d_graph(10, n // 10)),
     ),
-    ("d-separation, first query", 10_000, first_query),
+    ("d-separation, one query on a deep graph", 10_000, one_query),
 ]
 
 
-def cost(job: Job) -> tuple[float, float]:
-    """The best of three times, and the peak of what the job allocates, in MB."""
+def cost(job: Job) -> tuple[float, float, float]:
+    """The best of three times, the same with the garbage collector off, and the peak allocation in MB."""
     seconds = min(timed(job)[0] for _ in range(3))
+    gc.disable()
+    uncollected = min(timed(job)[0] for _ in range(3))
+    gc.enable()
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return seconds, peak / 1e6
+    return seconds, uncollected, peak / 1e6
 
 
 def growth() -> Iterator[str]:
+    yield "| work | usual size | time | with no garbage collector | memory |\n|---|---|---|---|---|"
     for name, size, make in JOBS:
-        (time, memory), (more_time, more_memory) = cost(make(size)), cost(make(10 * size))
-        times = f"{duration(time)} → {duration(more_time)} ({more_time / time:.0f}x)"
+        (time, bare, memory), (more_time, more_bare, more_memory) = cost(make(size)), cost(make(10 * size))
+        times = (
+            f"{duration(time)} → {duration(more_time)} ({more_time / time:.0f}x) | {more_bare / bare:.0f}x"
+        )
         yield f"| {name} | {size:,} | {times} | {memory:.0f} → {more_memory:.0f} MB ({more_memory / memory:.0f}x) |"

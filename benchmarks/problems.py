@@ -43,11 +43,16 @@ def tree_factors(n: int, k: int) -> list[pgm.Factor]:
     return [pgm.Factor(["v0"], rng.dirichlet(np.ones(k))), *factors]
 
 
-def random_dag(n: int) -> nx.DiGraph:
-    """Each node has up to three parents, drawn from those before it."""
+def random_dag(n: int, window: int | None = None) -> nx.DiGraph:
+    """Each node has up to three parents, drawn from all those before it, or from the last `window` of them.
+
+    In the first case a node has few ancestors. In the second, most earlier nodes are its ancestors.
+    """
     rng = np.random.default_rng(0)
     G = nx.empty_graph(n, nx.DiGraph)
-    G.add_edges_from((int(u), v) for v in range(1, n) for u in rng.integers(v, size=rng.integers(4)))
+    for v in range(1, n):
+        parents = rng.integers(max(0, v - (window or v)), v, size=rng.integers(bool(window), 4))
+        G.add_edges_from((int(u), v) for u in parents)
     return G
 
 
