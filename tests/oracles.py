@@ -9,12 +9,28 @@ import numpy as np
 from scipy.special import logsumexp
 from scipy.stats import norm
 
+from pgmlib import Factor
+
 
 def random_dag(rng, n, p=0.4):
     names = rng.permutation(n).tolist()
     G = nx.empty_graph(n, nx.DiGraph)
     G.add_edges_from(pair for pair in itertools.combinations(names, 2) if rng.random() < p)
     return G
+
+
+def random_factors(rng, kind):
+    """Trees, forests and graphs with cycles; with constants, one-state variables, zeros and ties."""
+    sizes = dict(zip(["a", 1, (2, 3), "d", 4.5, "f"], rng.choice([1, 2, 2, 3], 6)))
+    names, factors = list(sizes), []
+    for _ in range(rng.integers(1, 8)):
+        scope = [names[i] for i in rng.permutation(6)[: rng.choice([0, 1, 2, 2, 2, 3])]]
+        table = rng.choice([0, 1, 1, 2, 2, 3, 3, 5], [sizes[v] for v in scope])
+        if kind == "extreme":
+            table = table * 10.0 ** rng.choice([-200, -100, 0, 100, 200], table.shape)
+        factors.append(Factor(scope, table).exact() if kind == "exact" else Factor(scope, table))
+    used = dict.fromkeys(v for f in factors for v in f.scope)
+    return factors, {v: int(rng.integers(sizes[v])) for v in used if rng.random() < 0.2}
 
 
 def is_active(G, trail, given):

@@ -1,5 +1,6 @@
 """What holds across the package: light imports, one-way layers, immutable results, and no hash-seed effects."""
 
+import inspect
 import os
 import pickle
 import re
@@ -31,6 +32,25 @@ def test_imports_run_one_way():
         for path in set(package.glob(pattern)) - {package / "__main__.py"}:
             assert not re.search(rf"pgmlib(\.| import )({above})", path.read_text("utf-8")), path
     assert not {path.stem for path in package.glob("*.py")} & set(pgm.__all__)
+
+
+@pytest.mark.parametrize(
+    "public, name",
+    [
+        (pgm.active_trail, "active_trail"),
+        (pgm.eliminate, "eliminate"),
+        (pgm.query, "variable_elimination"),
+        (pgm.junction_tree, "clique_tree"),
+        (pgm.sum_product, "two_passes"),
+        (pgm.max_sum, "max_sum"),
+        (pgm.forward_backward, "alpha_beta"),
+        (pgm.viterbi, "best_path"),
+        (pgm.baum_welch, "baum_welch"),
+    ],
+)
+def test_each_algorithm_is_stated_in_one_short_function(public, name):
+    lines, _ = inspect.getsourcelines(inspect.unwrap(public).__globals__[name])
+    assert sum(bool(line.strip()) for line in lines) <= 25
 
 
 def test_nothing_depends_on_the_hash_seed():

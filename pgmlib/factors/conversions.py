@@ -33,14 +33,10 @@ def bayesian_factors(G: nx.DiGraph, tables: Mapping[Any, Any]) -> list[Factor]:
                 f"as {family!r}, with the parents in the order of the table's axes and the node last"
             )
         scope = (*axes, node) if axes else family
-        for named in scope, table.scope if isinstance(table, Factor) else scope:
-            if set(named) != set(family):
-                raise ValueError(
-                    f"the table of {node!r} must be over {NodeSet(family)}, not {NodeSet(named)}"
-                )
-        factors[node] = Factor(
-            scope, table.marginal(scope).table if isinstance(table, Factor) else table, "p"
-        )
+        if odd := set(family) ^ set(scope) or set(family) ^ set(getattr(table, "scope", scope)):
+            raise ValueError(f"the table of {node!r} must be over {NodeSet(family)}; check {NodeSet(odd)}")
+        entries = table.marginal(scope).table if isinstance(table, Factor) else table
+        factors[node] = Factor(scope, entries, "p")
     if missing := set(G) - set(factors):
         raise ValueError(f"there is no table for {NodeSet(missing)}")
     return [_conditional(f) for f in checked_model(factors[node] for node in G).factors]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +58,13 @@ class Factor:
     def is_symbolic(self) -> bool:
         """Whether some entry has unknowns in it."""
         return self.is_exact and any(map(has_symbols, self.table.flat))
+
+    @cached_property
+    def _is_conditional(self) -> bool:
+        """Whether it sums to 1 over its last variable."""
+        with np.errstate(over="ignore"):
+            miss = self.table.sum(axis=-1) - 1
+        return bool(np.all(miss == 0 if self.is_exact else abs(miss) <= 1e-14))
 
     def exact(self) -> "Factor":
         """The same factor in fractions. A float is read as it prints, so 0.1 is 1/10."""
@@ -113,24 +120,21 @@ def exactly(table: Array, name: str) -> Array:
     """A read-only copy of `table` that holds only fractions and SymPy expressions."""
 
     def convert(entry: Any) -> Any:
-        if is_sympy(entry):
-            if not (entry.is_nonnegative if entry.is_number else entry.is_nonnegative is not False):
-                raise ValueError(f"{name} has the entry {entry}, which is not a non-negative number")
+        if is_sympy(entry) and (
+            entry.is_nonnegative if entry.is_number else entry.is_nonnegative is not False
+        ):
             return entry
-        if not (isinstance(entry, Fraction | int | float | np.integer | np.floating) and 0 <= entry < np.inf):
-            raise ValueError(f"{name} has the entry {entry!r}, which is not a non-negative number")
-        return Fraction(entry if isinstance(entry, Fraction | int) else str(entry))
+        if isinstance(entry, Fraction | int | float | np.integer | np.floating) and 0 <= entry < np.inf:
+            return Fraction(entry if isinstance(entry, Fraction | int) else str(entry))
+        raise ValueError(f"{name} has the entry {entry!r}, which is not a non-negative number")
 
     return read_only(np.array([convert(entry) for entry in table.flat], dtype=object).reshape(table.shape))
 
 
 def aligned(table: Array, scope: Sequence[Node], onto: Sequence[Node]) -> Array:
     """A view of `table` with one axis for each variable of `onto`, of length 1 where it has none."""
-    places = [onto.index(v) for v in scope]
-    shape = [1] * len(onto)
-    for place, size in zip(places, table.shape):
-        shape[place] = size
-    return table.transpose(sorted(range(len(places)), key=places.__getitem__)).reshape(shape)
+    table = table.transpose([scope.index(v) for v in onto if v in scope])
+    return table[(*[slice(None) if v in scope else None for v in onto], ...)]
 
 
 class Model(NamedTuple):

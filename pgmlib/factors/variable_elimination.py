@@ -1,5 +1,6 @@
 """Variable elimination with numbers: the posterior of a few variables, without building the joint."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from math import prod
 from typing import Any
@@ -47,20 +48,37 @@ def query(
     `order` may list the variables that are asked for or observed; they are passed over.
     """
     model = checked_model(factors, evidence)
-    number = {v: X for X, v in enumerate(model.sizes)}
     asked = variables_among(model.sizes, variables)
     kept = {*asked, *model.evidence}
-    if order is not None:
-        order = [v for v in checked_order(number, order, complete=False) if v not in kept]
-        checked_order({v: X for v, X in number.items() if v not in kept}, order, complete=True)
+    if order is None:
+        model = checked_model(_needed(model.factors, kept) or model.factors, evidence)
+    else:
+        order = [v for v in checked_order(model.sizes, order, complete=False) if v not in kept]
+        checked_order({v: None for v in model.sizes if v not in kept}, order, complete=True)
+    number = {v: X for X, v in enumerate(model.sizes)}
 
     def posterior(arithmetic: Arithmetic) -> Factor:
         graph, axes = factor_graph(model, arithmetic), [number[v] for v in asked]
-        tables = [f.given(graph.observed) for f in graph.tables[len(number) :]] + [
-            graph.tables[X] for X in axes
-        ]
+        tables = [f.given(graph.observed) for f in graph.tables[len(number) :]]
+        tables += [graph.tables[X] for X in axes]  # so that an observed variable may be asked for
         greedy = (X for X, _ in greedy_steps(graph, tables, {number[v] for v in kept}))
-        p = variable_elimination(graph, tables, list(greedy) if order is None else [number[v] for v in order])
+        p = variable_elimination(
+            graph, tables, list(greedy if order is None else map(number.__getitem__, order))
+        )
         return Factor(asked, aligned(p.sum_out_all_but(axes).normalised(), p.scope, axes), "p")
 
     return within_range(posterior, model.is_exact)
+
+
+def _needed(factors: list[Factor], kept: set[Node]) -> list[Factor]:
+    """Drop each p(X | parents) whose X nothing else mentions, as it sums to 1. Most of a network often goes."""
+    mentions = Counter(v for f in factors for v in f.scope)
+    table_of = {f.scope[-1]: f for f in factors if f.scope and f.scope[-1] not in kept}
+    lone, dropped = [X for X in table_of if mentions[X] == 1], set()
+    for X in lone:
+        f, parents = table_of[X], table_of[X].scope[:-1]
+        if f._is_conditional and all(mentions[v] > 1 for v in parents):
+            dropped.add(f)
+            mentions.subtract(parents)
+            lone += [v for v in parents if mentions[v] == 1 and v in table_of]
+    return [f for f in factors if f not in dropped]

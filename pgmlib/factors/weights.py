@@ -59,10 +59,8 @@ class Weights:
         """A plain table, in the form that this arithmetic works on."""
         if arithmetic.exact and not table.dtype.hasobject:
             table = exactly(table, "the evidence")
-        table = table.transpose(sorted(range(len(scope)), key=scope.__getitem__))
-        return cls(
-            tuple(sorted(scope)), log_of(table) if arithmetic.times is np.add else table, 0, arithmetic
-        )
+        rising, held = tuple(sorted(scope)), log_of(table) if arithmetic.times is np.add else table
+        return cls(rising, held.transpose([scope.index(v) for v in rising]), 0, arithmetic)
 
     def along(self, scope: tuple[int, ...]) -> Array:
         """The values, with an axis of length 1 for each further variable of a wider scope."""
@@ -92,9 +90,8 @@ class Weights:
     def given(self, states: Mapping[int, int]) -> "Weights":
         """The slice in which these variables have these states."""
         values = self.values[(*[states.get(v, slice(None)) for v in self.scope], ...)]
-        return Weights(
-            tuple([v for v in self.scope if v not in states]), values, self.log_scale, self.arithmetic
-        )
+        scope = tuple([v for v in self.scope if v not in states])
+        return Weights(scope, values, self.log_scale, self.arithmetic)
 
     def argmax(self) -> dict[int, int]:
         """The states at which the weight is greatest."""
@@ -109,9 +106,8 @@ class Weights:
 
     def logs(self) -> Array:
         """The logarithms of the weights."""
-        return np.asarray(
-            (self.values if self.arithmetic.times is np.add else log_of(self.values)) + self.log_scale
-        )
+        logs = self.values if self.arithmetic.times is np.add else log_of(self.values)
+        return np.asarray(logs + self.log_scale)
 
     def plain(self) -> Array:
         """The weights themselves, which as floats may be out of range."""

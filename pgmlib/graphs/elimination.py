@@ -81,14 +81,7 @@ def min_fill(neighbours: Neighbours, keep: Container[int] = ()) -> Iterator[Step
 
     `fill[v]` counts the pairs of v's neighbours that are not adjacent. It is updated edge by edge.
     """
-    fill = [len(around) * (len(around) - 1) for around in neighbours]  # each pair is counted twice, at first
-    for v, around in enumerate(neighbours):
-        for u in around:
-            if u < v:
-                shared = len(around & neighbours[u])
-                fill[u] -= shared
-                fill[v] -= shared
-    fill = [count // 2 for count in fill]
+    fill = [sum([len(near) - 1 - len(near & neighbours[u]) for u in near]) // 2 for near in neighbours]
     heap = [(fill[v], len(around), v) for v, around in enumerate(neighbours)]
     heapify(heap)
     while heap:

@@ -20,39 +20,40 @@ def d_separated(G: nx.DiGraph, x: Any, y: Any, given: Any = ()) -> bool:
 
 def active_trail(G: nx.DiGraph, x: Any, y: Any, given: Any = ()) -> tuple[Node, ...] | None:
     """The nodes of a shortest active trail from x to y, or None if they are d-separated."""
-    sources, targets, observed, parents = _question(G, x, y, given)
+    sources, targets, observed, relevant = _question(G, x, y, given)
     has_observed_descendant = ancestry(G, observed)  # a node counts as its own descendant
-    came_from: dict[Any, Any] = {(node, UP): None for node in sources}
-    queue = list(came_from)
+    neighbours = {UP: G.predecessors, DOWN: G.successors}
+    came_from: dict[str, dict[Node, Any]] = {UP: dict.fromkeys(sources), DOWN: {}}
+    queue = [(node, UP) for node in sources]
     for node, going in queue:  # breadth first
         if node in targets:
             return _trail_to((node, going), came_from)
-        up = [(parent, UP) for parent in parents[node]]
-        down = [(child, DOWN) for child in G.successors(node) if child in parents]
-        onward = []
+        ways_on = []
         if node not in observed:  # a chain or a fork is open unless its middle node is observed
-            onward += down + up if going == UP else down
-        if going == DOWN and node in has_observed_descendant:  # a collider is open only then
-            onward += up
-        for step in onward:
-            if step not in came_from:
-                came_from[step] = node, going
-                queue.append(step)
+            ways_on = [DOWN, UP] if going == UP else [DOWN]
+        if going == DOWN and node in has_observed_descendant:  # turning back up makes a collider
+            ways_on.append(UP)
+        for way in ways_on:
+            for other in neighbours[way](node):
+                if other not in came_from[way] and other in relevant:
+                    came_from[way][other] = node, going
+                    queue.append((other, way))
     return None
 
 
 def _question(G: nx.DiGraph, x: Any, y: Any, given: Any) -> tuple[list[Node], set[Node], set[Node], Any]:
-    """The checked arguments, and the families of their ancestors, which no active trail can leave."""
+    """The checked arguments, and their ancestors, which no active trail can leave."""
     sources, targets, observed = disjoint_sets(directed(G), x=x, y=y, given=given)
-    parents = families(G, None if len(G) <= SMALL else sources + targets + observed)
-    return sources, set(targets), set(observed), parents
+    relevant = families(G, None if len(G) <= SMALL else sources + targets + observed)
+    return sources, set(targets), set(observed), relevant
 
 
-def _trail_to(step: Any, came_from: dict[Any, Any]) -> tuple[Node, ...]:
+def _trail_to(step: Any, came_from: dict[str, dict[Node, Any]]) -> tuple[Node, ...]:
     trail = []
     while step:
-        trail.append(step[0])
-        step = came_from[step]
+        node, going = step
+        trail.append(node)
+        step = came_from[going][node]
     return tuple(reversed(trail))
 
 

@@ -29,7 +29,7 @@ def ancestry(G: nx.DiGraph, nodes: Iterable[Node]) -> dict[Node, tuple[Node, ...
 def families(G: nx.DiGraph, nodes: Iterable[Node] | None = None) -> dict[Node, tuple[Node, ...]]:
     """The `ancestry` of these nodes (by default, of all), checked for cycles. G may change, so none is kept."""
     parents = ancestry(directed(G), G if nodes is None else nodes)
-    children = Counter(chain.from_iterable(parents.values()))
+    children = dict(Counter(chain.from_iterable(parents.values())))  # how many each node has
     peeled = [v for v in parents if v not in children]
     for v in peeled:  # a node is peeled off once all its children are; the nodes of a cycle never are
         for parent in parents[v]:
@@ -38,7 +38,7 @@ def families(G: nx.DiGraph, nodes: Iterable[Node] | None = None) -> dict[Node, t
                 peeled.append(parent)
     if len(peeled) < len(parents):
         _refuse_self_loops(G)
-        cycle = [str(edge[0]) for edge in nx.find_cycle(G, [v for v in parents if children[v]])]
+        cycle = [str(edge[0]) for edge in nx.find_cycle(G, [v for v in parents if children.get(v)])]
         raise ValueError(f"not a DAG: it has the cycle {' -> '.join([*cycle, cycle[0]])}")
     return parents
 

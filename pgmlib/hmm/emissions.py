@@ -1,6 +1,5 @@
-"""What the states of an HMM emit. Inference sees an emission only as a table of likelihoods."""
+"""What the states of an HMM emit. Inference sees an emission only as a table of log-likelihoods."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,9 +26,7 @@ class Gaussian:
         if mu.ndim not in (1, 2) or not mu.size or sigma2.shape != mu.shape[:1]:
             raise ValueError(f"mu must have shape [M, K] and sigma2 [M], not {mu.shape} and {sigma2.shape}")
         if sigma2.min() < np.finfo(float).tiny:
-            raise ValueError(
-                f"sigma2[{sigma2.argmin()}] is {sigma2.min():g}, but a variance must be positive"
-            )
+            raise ValueError(f"sigma2[{sigma2.argmin()}] is {sigma2.min():g}; a variance must be positive")
         object.__setattr__(self, "mu", mu)
         object.__setattr__(self, "sigma2", sigma2)
 
@@ -51,12 +48,6 @@ class Gaussian:
         """log p(x_t | z_t = i), [T, M]."""
         return log_densities(x, self._means, self.sigma2)
 
-    def likelihoods(self, x: Array) -> tuple[Array, float]:
-        """p(x_t | z_t = i), with each row scaled so that its largest is 1; and the log of all that was taken out."""
-        log_b = self.log_likelihoods(x)
-        taken_out = _subtract_peaks(log_b)
-        return np.exp(log_b, out=log_b), taken_out
-
     def refit(self, x: Array, gamma: Array, floor: float) -> "Gaussian":
         """The M-step. No variance falls below `floor`; one that is already below it may stay."""
         mu, sigma2 = weighted_moments(x, gamma, self._means, self.sigma2)
@@ -73,9 +64,8 @@ class Gaussian:
 
     def collapsed(self, floor: float) -> Array:
         """Which states have a variance at the floor, or one that is only the rounding error of their mean."""
-        return np.sqrt(self.sigma2) <= np.maximum(
-            math.sqrt(floor), 4 * np.spacing(np.abs(self._means).max(axis=1))
-        )
+        rounding = 4 * np.spacing(np.abs(self._means).max(axis=1))
+        return self.sigma2 <= np.maximum(floor, rounding**2)
 
     def sample(self, states: Array, rng: np.random.Generator) -> Array:
         """One observation for each state."""
@@ -109,18 +99,12 @@ class Categorical:
         x = x.ravel()
         if (wrong := (x < 0) | (x >= symbols) | (x != np.floor(x))).any():
             t = wrong.argmax()
-            raise ValueError(
-                f"symbol {x[t]:g} at {name}[{t}] is out of range: the symbols are 0 to {symbols - 1}"
-            )
+            raise ValueError(f"symbol {x[t]:g} at {name}[{t}] is out of range: they are 0 to {symbols - 1}")
         return x.astype(np.int64)
 
     def log_likelihoods(self, x: Array) -> Array:
         """log p(x_t | z_t = i), [T, M]."""
         return log_of(self.B.T).take(x, axis=0)
-
-    def likelihoods(self, x: Array) -> tuple[Array, float]:
-        """p(x_t | z_t = i). That is at most 1 as it stands, so nothing is taken out."""
-        return self.B.T.take(x, axis=0), 0.0
 
     def refit(self, x: Array, gamma: Array, floor: float) -> "Categorical":
         """The M-step: each state's expected counts of the symbols, normalised."""
@@ -180,20 +164,6 @@ def squared_distance(u: Array, v: Array) -> float:
     total = 0.0
     for k in range(len(u)):
         total += (u[k] - v[k]) ** 2
-    return total
-
-
-@compiled
-def _subtract_peaks(table: Array) -> float:
-    """Take each row's largest entry from the row, and return their sum. NumPy is slow on short rows."""
-    total = 0.0
-    for t in range(len(table)):
-        peak = -math.inf
-        for i in range(table.shape[1]):
-            peak = max(peak, table[t, i])
-        for i in range(table.shape[1]):
-            table[t, i] -= peak
-        total += peak
     return total
 
 

@@ -14,7 +14,7 @@ from pgmlib.hmm.model import HMM, observations
 from pgmlib.hmm.posteriors import e_step
 
 UNUSED = 0.01  # a state is unused if it is expected to emit less than this much of one observation
-Watcher = Callable[[int, float], object]
+Watch = Callable[[int, float], object] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,12 +43,7 @@ class Fit:
 
 
 def baum_welch(
-    hmm: HMM,
-    sequences: Iterable[Any],
-    steps: int = 100,
-    tol: float | None = 1e-6,
-    *,
-    watch: Watcher | None = None,
+    hmm: HMM, sequences: Iterable[Any], steps: int = 100, tol: float | None = 1e-6, *, watch: Watch = None
 ) -> Fit:
     """Improve `hmm` until a step gains less than `tol` in total log-likelihood, or for `steps` steps.
 
@@ -66,7 +61,8 @@ def baum_welch(
         history.append(log_likelihood)
         if watch:
             watch(len(history) - 1, log_likelihood)
-    collapsed, unused = _states(hmm.emission.collapsed(floor)), _states(gamma.sum(axis=0) < UNUSED)
+    collapsed = tuple(np.flatnonzero(hmm.emission.collapsed(floor)).tolist())
+    unused = tuple(np.flatnonzero(gamma.sum(axis=0) < UNUSED).tolist())
     return Fit(hmm, read_only(np.array(history)), bool(settled) and not collapsed, collapsed, unused)
 
 
@@ -79,10 +75,6 @@ def m_step(hmm: HMM, x: Array, starts: Array, gamma: Array, xi: Array, floor: fl
     endings = gamma[starts[1:] - 1].sum(axis=0)  # stopping is one more move
     rows = reestimated(np.column_stack([moves, endings]), np.column_stack([hmm.A, hmm.end]))
     return HMM(pi, rows[:, :-1], emission, rows[:, -1])
-
-
-def _states(which: Array) -> tuple[int, ...]:
-    return tuple(np.flatnonzero(which).tolist())
 
 
 def end_to_end(hmm: HMM, sequences: Iterable[Any]) -> tuple[Array, Array]:

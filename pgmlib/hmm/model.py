@@ -36,9 +36,7 @@ class HMM:
         def shaped(name: str, values: ArrayLike, *shape: int) -> Array:
             array = finite(name, values)
             if array.shape != shape:
-                raise ValueError(
-                    f"{name} has shape {array.shape}, but an emission with {M} states needs {shape}"
-                )
+                raise ValueError(f"{name} has shape {array.shape}, but {M} emitting states need {shape}")
             return array
 
         pi, A = distributions("pi", shaped("pi", pi, M)), shaped("A", A, M, M)

@@ -100,12 +100,28 @@ def _each_sequence(
     return total
 
 
+@compiled
+def _subtract_peaks(table: Array) -> float:
+    """Take each row's largest entry from the row, and return their sum. NumPy is slow on short rows."""
+    total = 0.0
+    for t in range(len(table)):
+        peak = -math.inf
+        for i in range(table.shape[1]):
+            peak = max(peak, table[t, i])
+        for i in range(table.shape[1]):
+            table[t, i] -= peak
+        total += peak
+    return total
+
+
 def e_step(hmm: HMM, x: Array, starts: Array, every_xi: bool = False) -> tuple[Array, Array, float]:
     """γ, ξ and the log-likelihood of sequences laid end to end in x.
 
     A fit needs only the sum of ξ over time, so unless `every_xi` is set, ξ has one slot in which it adds up.
     """
-    b, log_scale = hmm.emission.likelihoods(x)
+    log_b = hmm.emission.log_likelihoods(x)
+    log_scale = _subtract_peaks(log_b)  # a common factor in a row changes neither γ nor ξ
+    b = np.exp(log_b, out=log_b)
     gamma = b  # to save a table: each entry of b is read for the last time before that of γ is written
     xi = np.zeros((len(x) - 1 if every_xi else 1, *hmm.A.shape))
     log_likelihood = log_scale + _each_sequence(*hmm.chain, b, starts, gamma, xi)

@@ -28,6 +28,29 @@ def test_a_rare_condition_counts_in_floats():
     assert not pgm.independent(pgm.Factor("ABC", table), "A", "B", "C")
 
 
+@pytest.mark.parametrize("scale", [1e-300, 1e-200, 1, 1e308])
+def test_floats_are_compared_however_large_or_small(scale):
+    assert not pgm.independent(pgm.Factor("AB", [[1, 1e-200], [1e-200, 0]]), "A", "B")
+    assert not pgm.independent(pgm.Factor("AB", scale * np.array([[1, 1], [1, 0.999]])), "A", "B")
+    assert pgm.independent(pgm.Factor("AB", scale * np.outer([1, 0.7, 0], [0.9, 1])), "A", "B")
+
+
+def test_symbolic_tables_with_floats_are_compared_to_nine_digits():
+    p, q = sp.symbols("p q", positive=True)
+    for seed in range(10):
+        a, b, c = np.random.default_rng(seed).random(3)
+        table = np.outer([a * p, 1 - a * p, c], [b / (1 + q), 0.1 + 0.2, 0])
+        assert pgm.independent(pgm.Factor("AB", table), "A", "B")
+        table[0, 0] *= 1 + 1e-5 * q
+        assert not pgm.independent(pgm.Factor("AB", table), "A", "B")
+
+
+def test_an_imap_with_an_edge_to_spare_is_not_minimal():
+    P = pgm.joint([pgm.Factor("AB", [[1, 2], [3, 1]]), pgm.Factor("BC", [[1, 2], [3, 1]])])
+    full, chain = pgm.dag("A->B->C, A->C"), pgm.dag("A->B->C")
+    assert pgm.is_imap(full, P) and not pgm.is_minimal_imap(full, P) and pgm.is_minimal_imap(chain, P)
+
+
 def test_parity_is_independent_in_pairs_only():
     P = pgm.Factor("ABC", np.indices((2, 2, 2)).sum(axis=0) % 2).exact()
     assert sorted(map(str, pgm.independences(P))) == ["A ⊥ B", "A ⊥ C", "B ⊥ C"]

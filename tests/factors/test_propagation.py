@@ -7,24 +7,10 @@ import networkx as nx
 import numpy as np
 import pytest
 import sympy as sp
-from oracles import exact_log, paths, weights
+from oracles import exact_log, paths, random_factors, weights
 
 import pgmlib as pgm
 from pgmlib import Factor
-
-
-def random_factors(rng, kind):
-    """Trees, forests and graphs with cycles; with constants, one-state variables, zeros and ties."""
-    sizes = dict(zip(["a", 1, (2, 3), "d", 4.5, "f"], rng.choice([1, 2, 2, 3], 6)))
-    names, factors = list(sizes), []
-    for _ in range(rng.integers(1, 8)):
-        scope = [names[i] for i in rng.permutation(6)[: rng.choice([0, 1, 2, 2, 2, 3])]]
-        table = rng.choice([0, 1, 1, 2, 2, 3, 3, 5], [sizes[v] for v in scope])
-        if kind == "extreme":
-            table = table * 10.0 ** rng.choice([-200, -100, 0, 100, 200], table.shape)
-        factors.append(Factor(scope, table).exact() if kind == "exact" else Factor(scope, table))
-    used = dict.fromkeys(v for f in factors for v in f.scope)
-    return factors, {v: int(rng.integers(sizes[v])) for v in used if rng.random() < 0.2}
 
 
 @pytest.mark.parametrize("kind", ["float", "exact", "extreme"])
@@ -155,6 +141,36 @@ def test_loopy_propagation_on_one_cycle_finds_the_leading_eigenvector(schedule):
         vectors[:, top] * np.linalg.inv(vectors)[top]
     )
     assert not pgm.loopy_propagation(factors, schedule=schedule, steps=2).converged
+
+
+def test_in_a_parallel_sweep_news_travels_one_edge():
+    chain = [Factor([0], [9, 1])] + [Factor([i, i + 1], [[2, 1], [1, 2]]) for i in range(4)]
+    for sweeps in range(1, 10):
+        marginals = pgm.loopy_propagation(chain, schedule="parallel", steps=sweeps).marginals
+        assert [v for v, p in marginals.items() if p[0] > 0.5001] == list(range((sweeps + 1) // 2))
+    assert pgm.loopy_propagation(chain, steps=2).marginals[4][0] > 0.5001
+
+
+@pytest.mark.parametrize("schedule", ["parallel", "sequential"])
+def test_loopy_propagation_refuses_a_cycle_that_nothing_satisfies(schedule):
+    def differ(G):
+        return [Factor(edge, [[0, 1], [1, 0]]) for edge in G.edges]
+
+    soft = [Factor(edge, [[2, 1], [1, 2]]) for edge in nx.complete_graph(30).edges]
+    for factors in differ(nx.cycle_graph(3)), differ(nx.cycle_graph(9)) + soft:
+        with pytest.raises(ValueError, match="probability zero"):
+            pgm.loopy_propagation(factors, schedule=schedule)
+    for G in nx.cycle_graph(4), nx.complete_bipartite_graph(24, 24):  # the second is too wide to be checked
+        assert pgm.loopy_propagation(differ(G), {0: 0}, schedule).marginals[2] == pytest.approx([1, 0])
+
+
+def test_an_exact_result_of_many_factors_can_be_printed():
+    link = Factor("ab", np.random.default_rng(0).random((2, 2))).exact().table
+    factors = [Factor([i, i + 1], link) for i in range(500)]
+    beliefs = pgm.sum_product(factors)
+    assert f"p(0) = [≈{float(beliefs.marginals[0][0]):.4f}, " in repr(beliefs)
+    for result in beliefs.messages[-1], pgm.query(factors, 0):
+        assert "≈" in repr(result)
 
 
 def test_conversions_keep_the_distribution():

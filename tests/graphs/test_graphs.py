@@ -52,7 +52,7 @@ def test_equivalence_is_having_the_same_separations():
 
     dags = pgm.all_dags("ABCD")
     classes = {separations(G): G for G in dags}
-    assert (len(dags), len(classes)) == (543, 185)  # sequences A003024 and A084957 of the OEIS
+    assert (len(dags), len(classes)) == (543, 185)  # sequences A003024 and A007984 of the OEIS
     assert all(pgm.i_equivalent(G, classes[separations(G)]) for G in dags)
     assert not any(pgm.i_equivalent(G, H) for G, H in combinations(classes.values(), 2))
 
@@ -74,6 +74,30 @@ def test_a_change_to_the_graph_or_behind_a_view_is_seen():
     G.add_edge("C", "A")
     with pytest.raises(ValueError, match="A -> B -> C -> A"):
         pgm.d_separated(G, "A", "C")
+
+
+def test_nothing_is_remembered_of_a_graph_whose_change_failed_half_way():
+    G = pgm.dag("A->B<-C")
+    assert pgm.active_trail(G, "A", "B")
+    with pytest.raises(RuntimeError):
+        G.remove_edges_from(G.in_edges("B"))
+    assert not G.has_edge("A", "B") and pgm.active_trail(G, "A", "B") is None
+    assert not G.__networkx_cache__ and not G.graph
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_large_graph_is_searched_among_the_ancestors_only(seed):
+    rng = np.random.default_rng(seed)
+    G = random_dag(rng, 150, 0.02)
+    for _ in range(40):
+        x, y, *given = rng.permutation(150)[: rng.integers(2, 12)].tolist()
+        trail = pgm.active_trail(G, x, y, given)
+        assert (trail is None) == nx.is_d_separator(G, x, y, set(given))
+        assert trail is None or is_active(G, trail, given)
+    nx.add_cycle(G, "ab")
+    G.add_edge("a", x)
+    with pytest.raises(ValueError, match="cycle [ab] -> "):
+        pgm.d_separated(G, x, y)
 
 
 def test_a_long_chain_needs_no_recursion():
@@ -98,6 +122,7 @@ CHAIN = pgm.dag("A->B->C")
         (lambda: pgm.d_separated(CHAIN, "A", "BC"), "unknown node 'BC'"),
         (lambda: pgm.d_separated(CHAIN, "A", "C", ["A"]), "x and given overlap: both hold 'A'"),
         (lambda: pgm.d_separated(pgm.graph("A-B"), "A", "B"), "directed"),
+        (lambda: pgm.d_separated(nx.DiGraph(["AB", "CD", "DC"]), "A", "B"), "cycle"),
         (lambda: pgm.junctions(CHAIN, "AC"), "not adjacent"),
         (lambda: pgm.all_dags("ABCDEF"), "at most 5"),
     ],

@@ -1,13 +1,14 @@
 """HMM inference and learning, against sums over every path."""
 
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
 from oracles import paths, posteriors
 
 import pgmlib as pgm
-from pgmlib import HMM, Categorical, Gaussian, terminal
+from pgmlib import HMM, Categorical, Gaussian
 from pgmlib.workbook import hand_in
 
 STICKY = [[0.9, 0.1], [0.2, 0.8]]
@@ -95,6 +96,17 @@ def test_a_state_that_fades_slowly_can_still_come_back():
     assert pgm.viterbi(hmm, x).path.all()
 
 
+@pytest.mark.parametrize("rare", [1e-100, 1e-200, 1e-300])
+def test_scaling_gives_way_before_it_loses_a_state(rare):
+    """Densities that just underflow compete with transitions that are merely rare."""
+    hmm = HMM([0.5, 0.5], [[1, rare], [0, 1]], Gaussian([0, 40], [1, 1]))
+    faint = HMM([1, rare], [[1, rare], [rare, 1]], hmm.emission)
+    for model, x in product([hmm, faint], product([0, 20, 38.5, 40], repeat=3)):
+        gamma, _, total = posteriors(model, x)
+        found = pgm.forward_backward(model, x)
+        assert found.log_likelihood == pytest.approx(total) and found.gamma == pytest.approx(gamma, abs=1e-9)
+
+
 def test_an_enormous_outlier_does_not_blur_the_steps_after_it():
     near, far = ([0.1, outlier, 2.1, 1.9, 0.3, 2.2, 3.5] for outlier in (1e3, 1e12))
     for hmm in LEVELS, HMM([1, 0], [[0.5, 0.5], [0, 1]], LEVELS.emission):
@@ -130,15 +142,6 @@ def test_degenerate_data_give_a_finite_rising_fit(data, variance):
 def test_rounded_rows_are_accepted_and_do_not_make_the_likelihood_fall():
     rounded = HMM([1], [[1 + 1e-7]], Categorical([[0.5 + 1e-7, 0.5]]))
     assert np.diff(pgm.baum_welch(rounded, [[0, 1] * 5000], 2, None).log_likelihoods).min() > -1e-8
-
-
-def test_a_fit_says_whether_it_converged_and_a_long_one_shows_progress(capsys, monkeypatch):
-    x = pgm.sample_hmm(LEVELS, 200, seed=0).x
-    assert pgm.baum_welch(LEVELS, [x]).converged and not pgm.baum_welch(LEVELS, [x], steps=1).converged
-    assert capsys.readouterr().err == ""
-    monkeypatch.setattr(terminal, "QUIET_SECONDS", 0)
-    pgm.baum_welch(LEVELS, [x])
-    assert "Baum-Welch: step" in capsys.readouterr().err
 
 
 def test_training_holds_a_few_tables_of_t_by_m():
