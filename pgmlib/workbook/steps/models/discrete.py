@@ -1,0 +1,72 @@
+"""Discrete distributions on lettered variables, for questions 1.1 to 1.3."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial, reduce
+from typing import Any
+
+import numpy as np
+
+from pgmlib.workbook.steps.algebra import Value
+from pgmlib.workbook.steps.evaluation import Evaluation
+from pgmlib.workbook.steps.models.model import Model, Topic
+from pgmlib.workbook.steps.scope import Variable
+from pgmlib.workbook.steps.tree import Node
+
+
+class Discrete(Model):
+    """The normalised product of some tables, each given with the variables of its axes."""
+
+    protected, settable = "pP", "ABCDEabcde"
+
+    def __init__(self, tables: Sequence[tuple[Sequence[str], Any]]) -> None:
+        sizes = {slot: n for slots, table in tables for slot, n in zip(slots, table.shape)}
+        self.domains = {slot: tuple(range(sizes[slot])) for slot in sorted(sizes)}
+        self.tables = {tuple(slots): self._spread(slots, table) for slots, table in tables}
+        self.product = reduce(np.multiply, self.tables.values())
+        self.total = self.product.sum()
+        self.size = f"{len(sizes)} variables of {' or '.join(map(str, sorted(set(sizes.values()))))} states"
+
+    def _spread(self, slots: Sequence[str], table: Any) -> Any:
+        """The table with an axis for every variable."""
+        shape = [len(domain) if slot in slots else 1 for slot, domain in self.domains.items()]
+        return table.transpose(np.argsort(list(slots))).reshape(shape)
+
+    def summed(self, table: Any, values: Mapping[str, int]) -> Value:
+        """The sum of a table's entries that agree with the values."""
+        index = (values.get(slot, slice(None)) if n > 1 else 0 for slot, n in zip(self.domains, table.shape))
+        return np.asarray(np.sum(table[tuple(index)])).item()
+
+    def value(self, node: Node, at: Evaluation) -> Value:
+        if node.name in ("p", "P") and node.args and not node.marks:
+            at.log.is_example |= any(part.op == "relation" and part.args[1].is_literal for part in node.walk())
+            return self.conditional(node, at, lambda values: self.summed(self.product, values) / self.total)
+        return super().value(node, at)
+
+    def variables(self, node: Node, at: Evaluation) -> list[Variable] | None:
+        """A and a are one variable. Its other values are written a', a_0 or ã."""
+        slot = node.name[:1].upper()
+        if slot not in self.domains or len(node.name) > 1 and node.name[1].isalpha() or node.args:
+            return None
+        tail = node.name[1:] + node.marks + "".join(f"_{sub.text}" for sub in node.subs)
+        return [Variable(slot, slot.lower() + tail, self.domains[slot])]
+
+
+def _network(families: Sequence[str], seed: int) -> Discrete:
+    """Random conditional tables in tenths. The last letter of a family is the child."""
+    rng, tables = np.random.default_rng(seed), []
+    for family in families:
+        shape = [2 + (seed > 1 and (ord(letter) + seed) % 2) for letter in family]
+        rows = [row for row in np.ndindex(*[10] * shape[-1]) if sum(row) == 10 and len(set(row) - {0}) == len(row)]
+        picked = rng.choice(rows, np.prod(shape[:-1], dtype=int), replace=False)
+        tables.append((family, picked.reshape(shape) / 10))
+    return Discrete(tables)
+
+
+@cache
+def _networks(*families: str) -> list[Discrete]:
+    return [_network(families, seed) for seed in (1, 2, 3)]
+
+
+# By the intersection property, a positive distribution meets both hypotheses of 1.1 only if A ⊥ (B, C).
+INTERSECTION = Topic(partial(_networks, "A", "B", "BC"))
+NETWORK = Topic(partial(_networks, "A", "D", "ADB", "BC", "DE"))

@@ -1,0 +1,114 @@
+"""What every model provides. A new topic overrides `value`, and whatever else its notation needs."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pgmlib.workbook.steps import algebra
+from pgmlib.workbook.steps.algebra import Value
+from pgmlib.workbook.steps.evaluation import Evaluation
+from pgmlib.workbook.steps.scope import Variable
+from pgmlib.workbook.steps.tree import Node, Unknown, flat, no_meaning
+
+
+class Model:
+    """A name gets its value from its definition, never from the formula that a question asks for."""
+
+    size: str
+    """In words, for a counterexample: "d = 5"."""
+    constants: Mapping[str, int] = {}
+    indices: Mapping[str, Sequence[Any]] = {}
+    """What a letter ranges over when nothing else says."""
+    positions: range = range(0)
+    """The times or places of the variables. A ∝ is never over these."""
+    settable: Sequence[str] = ""
+    """Letters which, set equal to each other or to a number, state a side condition."""
+    protected: str = ""
+    """The question's own names. An equation for one of them is a claim, and does not redefine it."""
+    reserved: str = ""
+    """Letters that keep their meaning inside a sum over them."""
+    loose_constants: str = ""
+    """Letters that, if nothing defines them, stand for some constant."""
+    partition: tuple[int, ...] = ()
+    is_continuous = False
+    is_symbolic = False
+
+    def value(self, node: Node, at: Evaluation) -> Value:
+        """The value of a name that the question gives, or None."""
+        return self.constant(node.name, at) if node.is_bare and node.name in self.constants else None
+
+    def guess(self, node: Node, at: Evaluation) -> Value:
+        """The value of a name that people often use without defining it, or None."""
+        return None
+
+    def constant(self, name: str, at: Evaluation) -> int:
+        return self.constants[name]
+
+    def special_case(self, at: Evaluation) -> "Model":
+        """The model to use, which may meet a condition such as N = 1."""
+        return self
+
+    def variables(self, node: Node, at: Evaluation) -> list[Variable] | None:
+        """The random variables that a name stands for, or None."""
+        return None
+
+    def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> list[str]:
+        """Which of the free variables of its left side a ∝ is over."""
+        return [key for key, domain in used.items() if domain != self.positions]
+
+    def members(self, node: Node, at: Evaluation) -> Sequence[Any]:
+        """The members of a set of indices."""
+        return at.positions(node, self.positions)
+
+    def expectation(self, node: Node, at: Evaluation) -> Value:
+        raise no_meaning(node)
+
+    def entry(self, whole: Value, subs: tuple[Node, ...], at: Evaluation) -> Value:
+        """An entry of a vector or a matrix, or a row, as a column."""
+        array = np.squeeze(whole)
+        if len(subs := flat(subs)) > array.ndim:
+            raise Unknown(f"{algebra.shape(whole)} has no entry {''.join(sub.text for sub in subs)}")
+        return algebra.matrix(array[tuple(at.within(sub, range(1, n + 1)) - 1 for sub, n in zip(subs, array.shape))])
+
+    def number(self, text: str) -> Value:
+        if self.is_symbolic:
+            import sympy
+
+            return sympy.Rational(Fraction(text))
+        return float(text)
+
+    def event(self, nodes: Iterable[Node], at: Evaluation) -> dict[str, Any]:
+        """The value of each variable in a list such as `a, B = b, x_{1:3}`."""
+        values: dict[str, Any] = {}
+        for node in at.listed(nodes):
+            is_set = node.op == "relation" and node.name == "="
+            found = at.variables(node.args[0] if is_set else node)
+            if found is None:
+                raise no_meaning(node)
+            sources = at.variables(node.args[1]) if is_set else found
+            for variable, source in zip(found, sources or [None]):
+                if source is None and (len(found) > 1 or self.is_continuous):
+                    raise no_meaning(node)
+                value = at.variable(source.key, source.domain) if source else at.within(node.args[1], variable.domain)
+                if values.setdefault(variable.slot, value) != value:
+                    raise Unknown(f"{variable.slot} is given two values")
+        return values
+
+    def conditional(self, node: Node, at: Evaluation, probability: Callable[[dict[str, Any]], Value]) -> Value:
+        """p(args | given), by its definition."""
+        wanted, given = self.event(node.args, at), at.held(lambda: self.event(node.given, at))
+        if any(given.get(slot, value) != value for slot, value in wanted.items()):
+            return 0
+        return probability(wanted | given) / probability(given) if given else probability(wanted)
+
+
+class Topic(NamedTuple):
+    """The models for one question."""
+
+    models: Callable[[], Sequence[Model]]
+    """The first is the smallest, and gives the counterexamples."""
+    matrices: bool = False
+    """Whether Σ is a covariance and a prime a transpose."""
+    symbolic: Callable[[], Model] | None = None

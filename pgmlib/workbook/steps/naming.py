@@ -1,0 +1,198 @@
+"""What a name means: the writer's own definition, the question's, or a likely guess."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pgmlib.workbook.steps import algebra
+from pgmlib.workbook.steps.algebra import Value
+from pgmlib.workbook.steps.tree import Node, OutOfRange, TooLarge, Unknown, flat, linear, no_meaning
+
+if TYPE_CHECKING:
+    from pgmlib.workbook.steps.evaluation import Evaluation
+
+MAX_NESTING = 30
+
+
+class Definition(NamedTuple):
+    """`head` means `body`. The indices and arguments of the head are a pattern, as in ψ_t(z_t)."""
+
+    head: Node
+    body: Node
+
+
+@dataclass(frozen=True)
+class Names:
+    """The definitions that one step can see, by name, the nearest first."""
+
+    earlier: dict[str, list[Definition]] = field(default_factory=dict)
+    later: dict[str, list[Definition]] = field(default_factory=dict)
+    marks: str = ""
+    """Every mark that the answer puts on a name. If it has stars, a hat cannot also mean the optimum."""
+
+
+def meaning(at: "Evaluation", node: Node) -> Value:
+    key = node.key
+    earlier, later = at.names.earlier.get(key), at.names.later.get(key)
+    if earlier and (value := _defined(at, node, earlier)) is not None:
+        return value
+    if (value := at.model.value(node, at)) is not None:
+        return value
+    if later and (value := _defined(at, node, later)) is not None:
+        return value
+    if (value := at.model.guess(node, at)) is not None:
+        at.log.guesses.add(key)
+        return value
+    for definition in [*(earlier or []), *(later or [])]:  # J, for J_i
+        if definition.head.subs and not node.subs:
+            return at.value(replace(node, subs=definition.head.subs))
+    if node.marks.endswith("'"):
+        return algebra.transpose(at.value(replace(node, marks=node.marks[:-1])))
+    if node.is_bare and node.name in at.model.indices:
+        return at.index(node)
+    if node.is_bare and node.name in ("const", *at.model.loose_constants):
+        at.has_constant = True
+        return 1
+    raise no_meaning(node)
+
+
+def _defined(at: "Evaluation", node: Node, definitions: list[Definition]) -> Value:
+    """The value by the first definition that fits. A base case, such as m_1, comes before a general one."""
+    is_missing = False
+    for definition in sorted(definitions, key=lambda d: (_is_general(at, d.head), d.head.subs != node.subs)):
+        if at.inside[-1:] == [definition] and node == definition.head:  # X := X - μ
+            continue
+        if len(at.inside) > MAX_NESTING:
+            raise TooLarge(f"the definition of {node.text} goes round in a circle")
+        try:
+            if (value := _applied(at, definition, node)) is not None:
+                return value
+        except OutOfRange:
+            is_missing = True
+    if is_missing:
+        raise OutOfRange
+    return None
+
+
+def _is_general(at: "Evaluation", head: Node) -> bool:
+    return any(name in at.model.indices for name in replace(head, op="head").names())
+
+
+def _applied(at: "Evaluation", definition: Definition, use: Node) -> Value:
+    head, body = definition
+    formal, actual = (list(at.listed(node.args + node.given)) for node in (head, use))
+    if use.subs and head.is_bare:  # y_i, for a vector y
+        whole = _applied(at, definition, replace(use, subs=(), args=(), given=()))
+        return at.model.entry(whole, use.subs, at) if algebra.is_matrix(whole) and not use.args else None
+    pairs = [(head, use), *((a, b) for a, b in zip(formal, actual) if a.key == b.key and a.subs and b.subs)]
+    bound = _indices(at, pairs, body)
+    if bound is None or formal and actual and len(formal) != len(actual):
+        return None
+    if not actual and any(pattern.is_bare and pattern.name in at.model.indices for pattern in formal):
+        return None
+    replaced = dict(at.replaced)
+    for pattern, argument in zip(formal, actual):
+        with at.binding(bound):
+            wanted = at.variables(pattern)
+        offered = at.variables(argument)
+        if wanted is not None and offered is not None:
+            if [v.slot for v in wanted] != [v.slot for v in offered]:
+                return None
+            bound |= {w.key: at.variable(o.key, o.domain) for w, o in zip(wanted, offered) if w.key != o.key}
+        elif wanted and len(wanted) == 1:
+            bound[wanted[0].key] = at.within(argument, wanted[0].domain)
+        elif pattern != argument and pattern.is_bare and pattern.name in at.model.indices:
+            bound[pattern.key] = at.index(argument, at.model.indices[pattern.name])
+        elif pattern != argument and pattern.key != argument.key or pattern.marks != argument.marks:
+            replaced[pattern] = at.value(argument)
+
+    outer, at.replaced, seen, at.seen = at.replaced, replaced, at.seen, None
+    at.inside.append(definition)
+    try:
+        with at.binding(bound):
+            value = at.value(body)
+    finally:
+        at.replaced, at.seen = outer, seen
+        at.inside.pop()
+    return _with_arguments(at, value, use) if actual and not formal else value
+
+
+def _with_arguments(at: "Evaluation", value: Value, use: Node) -> Value:
+    """A name defined without arguments is used with some: g(x_i, x_b), the entry v(i), or the product B(X_b)."""
+    if all(linear(argument) and argument.names() <= set(at.model.indices) for argument in use.args):
+        return at.model.entry(value, use.args, at) if algebra.is_matrix(value) else None
+    if any("'" in argument.marks for argument in use.args):
+        return None
+    if len(use.args) == 1 and at.option((use, "product")) != algebra.is_matrix(value):
+        return algebra.times(value, at.value(use.args[0]))
+    return value
+
+
+def _indices(at: "Evaluation", pairs: list[tuple[Node, Node]], body: Node) -> dict[str, Any] | None:
+    """The values of the pattern's letters that make its subscripts those of the use, if there are any."""
+    bound: dict[str, Any] = {}
+    for pattern, use in pairs:
+        ours, theirs = list(_parts(pattern)), list(_parts(use))
+        if len(ours) != len(theirs):
+            return None
+        for index, given in zip(ours, theirs):
+            letter, offset = linear(index) or ("?", 0)
+            is_free = letter in at.model.indices and letter not in bound
+            if index == given and (not bound or not index.names() & set(bound)):
+                continue
+            if not linear(given) or not is_free and letter and letter not in {*at.model.constants, *bound}:
+                return None
+            try:
+                value = at.index(given, at.model.indices.get(letter))
+            except Unknown:
+                return None
+            if is_free:
+                bound[letter] = value - offset if offset else value
+                if letter in at.model.constants and given.name in at.model.constants:  # likewise, with j for i
+                    bound.setdefault(given.name, at.index(Node("name", name=letter)))
+            else:
+                with at.binding(bound):
+                    if at.index(index) != value:
+                        return None
+    with at.binding(bound):  # a subscript that was skipped as identical must still agree
+        for pattern, use in pairs:
+            for index, given in zip(_parts(pattern), _parts(use)):
+                if index == given and index.names() & set(bound):
+                    return None
+    return bound
+
+
+def _parts(node: Node) -> Iterator[Node]:
+    for index in flat(node.subs):
+        if index.op == "range":
+            yield from index.args
+        elif index.op == "name" and index.subs:  # the x_i of m_{x_i → f}
+            yield Node("name", name=index.name.lower() + "·")
+            yield from _parts(index)
+        else:
+            yield index
+
+
+def filled_in(at: "Evaluation", node: Node) -> str:
+    """The text of a name, with numbers for the indices whose values are known."""
+    known = {*at.free, *at.bound}
+
+    def written(part: Node, is_argument: bool = False) -> str:
+        if linear(part) and part.names() <= known:
+            return str(at.index(part)) if not (is_argument and at.variables(part)) else f"{part.text}={at.index(part)}"
+        if part.op in ("range", "→", "relation", "set"):
+            return {"range": ":", "set": ","}.get(part.op, part.name or part.op).join(map(written, part.args))
+        if part.op != "name":
+            return part.text
+        subs = ",".join(map(written, part.subs))
+        text = part.name + part.marks + (f"_{subs}" if len(subs) == 1 else f"_{{{subs}}}" if subs else "")
+        if part.args:
+            lists = [", ".join(written(argument, True) for argument in at.listed(side)) for side in (part.args, part.given)]  # fmt: skip
+            return f"{text}({' | '.join(filter(None, lists))})"
+        found = at.variables(part) if is_argument else None
+        return f"{text}={algebra.shown(at.index(part))}" if found and len(found) == 1 and found[0].key in known else text
+
+    try:
+        return written(node)
+    except (Unknown, OutOfRange):
+        return node.text
