@@ -169,10 +169,15 @@ def equal(a: Value, b: Value, tolerance: float = TOLERANCE) -> bool:
     return math.isclose(a, b, rel_tol=tolerance, abs_tol=_NEGLIGIBLE)
 
 
+def in_proportion(a: Value, b: Value, c: Value, d: Value) -> bool:
+    """a : b = c : d. Densities can be tiny, so the two products are compared by their ratio."""
+    return equal(a * d / (b * c), 1) if b * c != 0 else a * d == 0
+
+
 def shown(value: Value) -> str:
     if is_matrix(value):
         return "[" + "; ".join(", ".join(map(shown, row)) for row in value) + "]"
-    return f"{round(value, 12) + 0:.4g}" if isinstance(value, float | int) else str(value)
+    return f"{float(f'{round(value, 12) + 0:.4g}'):g}" if isinstance(value, float | int) else str(value)
 
 
 def _sympy() -> Any:

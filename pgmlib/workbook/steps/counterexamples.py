@@ -1,39 +1,61 @@
 """A refutation in words: the model, the indices, the two values, and the numbers that they are made from."""
 
-from random import Random
-
 import numpy as np
 
-from pgmlib.workbook.steps.algebra import shown
-from pgmlib.workbook.steps.tree import Node
-from pgmlib.workbook.steps.trial import MAX_WORK, Outcome, Trial
+from pgmlib.workbook.steps.algebra import Value, shown
+from pgmlib.workbook.steps.evaluation import Evaluation
+from pgmlib.workbook.steps.tree import Node, OutOfRange, Unknown, linear
+from pgmlib.workbook.steps.trial import MAX_WORK, Trial
 
 MAX_NUMBERS = 40  # more than this is no help to someone checking by hand
 
 
-def refutation(trial: Trial, outcome: Outcome) -> str:
-    if not (found := outcome.counterexample) or not (model := outcome.model):
-        return f"With {outcome.model.size}, {outcome.why}." if outcome.model else outcome.why
-    seen, needs = {}, []
+def refutation(trial: Trial) -> str:
+    _, why, at, values = trial.outcome
+    if at is None:
+        return why
+    parts: dict[str, Value] = {}
+    at.watch = lambda node, value: parts.setdefault(_label(at, node), value)
+    indices = []
     for side in trial.relation.args:
-        trial.log.work = MAX_WORK
-        at = trial.evaluation(trial.models[0], outcome.settled, found.free, Random(0))
-        at.model, at.seen = model, seen
+        at.used, at.log.work = {}, MAX_WORK
         at.value(side)
-        needs.append({key for key in at.used if key in model.indices})
-    where = [f"{key} = {shown(value)}" for key, value in sorted(found.free.items()) if key[:4] != "the "]
-    setting = f"With {model.size}" + (f", at {', '.join(where)}" if where else "")
-    a, b, *others = map(shown, found.values)
-    text = f"{setting}, the left side is {a} and the right side is {b}."
+        indices.append(set(at.used) & set(at.model.indices))
+    at.watch = None
+
+    where = ", ".join(f"{key} = {shown(value)}" for key, value in sorted(at.free.items()) if " " not in key)
+    a, b, *others = map(shown, values)
+    text = f"With {at.model.size}{where and ', and at '}{where}, the left side is {a} but the right side is {b}."
     if others:
-        text += f" At another value of the variables they are {' and '.join(others)}, so they are not proportional."
-    if (lone := sorted(needs[0] ^ needs[1])) and not _is_constant(trial.relation):
-        text += f" The index {lone[0]} is free on the {'left' if lone[0] in needs[0] else 'right'} side only."
-    parts = {name: value for name, value in seen.items() if isinstance(value, float | int | np.ndarray)}
-    if 2 < len(parts) and sum(np.size(value) for value in parts.values()) <= MAX_NUMBERS:
-        text += " They are made from " + ", ".join(f"{name} = {shown(value)}" for name, value in parts.items()) + "."
+        text += f" At another point they are {' and '.join(others)}, so they are not in proportion."
+    if (lone := sorted(indices[0] ^ indices[1])) and not any(side.is_literal for side in trial.relation.args):
+        text += f" The index {lone[0]} is free on the {'left' if lone[0] in indices[0] else 'right'} side only."
+    numbers = {name: value for name, value in parts.items() if isinstance(value, float | np.ndarray)}
+    if len(numbers) > 2 and sum(map(np.size, numbers.values())) <= MAX_NUMBERS:
+        text += " There, " + ", ".join(f"{name} = {shown(value)}" for name, value in numbers.items()) + "."
     return text
 
 
-def _is_constant(relation: Node) -> bool:
-    return any(side.is_literal for side in relation.args)
+def _label(at: Evaluation, node: Node) -> str:
+    """A name, with the values of its indices filled in: α(z_2=1) for α(z_t)."""
+    known = {*at.free, *at.bound}
+
+    def written(part: Node, is_argument: bool = False) -> str:
+        found = at.variables(part) if is_argument else None
+        if not found and linear(part) and part.names() <= known:
+            return str(at.index(part))
+        if part.op in ("range", "→", "relation", "set"):
+            return {"range": ":", "set": ","}.get(part.op, part.name or part.op).join(map(written, part.args))
+        if part.op != "name":
+            return part.text
+        subs = ",".join(map(written, part.subs))
+        text = part.name + part.marks + (f"_{subs}" if len(subs) == 1 else subs and f"_{{{subs}}}")
+        if found and len(found) == 1 and found[0].key in known:
+            return f"{found[0].key}={shown(at.index(part))}"
+        lists = [", ".join(written(item, True) for item in at.listed(side)) for side in (part.args, part.given)]
+        return f"{text}({' | '.join(filter(None, lists))})" if part.args else text
+
+    try:
+        return written(node)
+    except (Unknown, OutOfRange):
+        return node.text

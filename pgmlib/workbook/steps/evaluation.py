@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pgmlib.workbook.steps import algebra, calculus, naming
+from pgmlib.workbook.steps import algebra, calculus, naming, sums
 from pgmlib.workbook.steps.algebra import Value
 from pgmlib.workbook.steps.indices import ends, moved
 from pgmlib.workbook.steps.scope import PENDING, Choice, Log, Scope, Variable
@@ -29,12 +29,6 @@ _ARITHMETIC: dict[str, Callable[..., Value]] = {
     "negative": lambda a: algebra.times(-1, a),
     "size": algebra.size,
     "norm": algebra.size,
-}
-_FOLDS: dict[str, Callable[[list[Value]], Value]] = {
-    "∑": lambda terms: reduce(algebra.add, terms, 0),
-    "∏": lambda terms: reduce(algebra.times, terms, 1),
-    "max": max,
-    "min": min,
 }
 
 
@@ -57,8 +51,9 @@ class Evaluation(Scope):
         """The arguments of the writer's own functions, and a name that a derivative moves."""
         self.inside: list[naming.Definition] = []
         self.has_constant = False
-        self.seen: dict[str, Value] | None = None
-        """For a counterexample: the value of each name that is read."""
+        self.is_complete = False
+        self.watch: Callable[[Node, Value], Any] | None = None
+        """For a counterexample: is told the value of each name that the step itself reads."""
         self.model = model.special_case(self)
 
     def value(self, node: Node) -> Value:
@@ -77,9 +72,13 @@ class Evaluation(Scope):
             return self.index(node)
         if node.args and node.name in ("I", "𝟏") and node.args[0].op == "relation":
             return math.prod(map(self.value, node.args))
-        value = naming.meaning(self, node)
-        if self.seen is not None and not node.is_bare or self.seen is not None and node.name not in self.model.constants:  # fmt: skip
-            self.seen[self.label(node)] = value
+        watch, self.watch = self.watch, None
+        try:
+            value = naming.meaning(self, node)
+            if watch:
+                watch(node, value)
+        finally:
+            self.watch = watch
         return value
 
     def _power(self, node: Node) -> Value:
@@ -105,7 +104,7 @@ class Evaluation(Scope):
     def _dots(self, node: Node) -> Value:
         if node.name == ",":
             raise no_meaning(node)
-        return _FOLDS["∑" if node.name == "add" else "∏"]([self.value(term) for term in self.listed([node])])
+        return sums.FOLDS["∑" if node.name == "add" else "∏"]([self.value(term) for term in self.listed([node])])
 
     def _cases(self, node: Node) -> Value:
         for value, test in zip(node.args[::2], node.args[1::2]):
@@ -122,50 +121,6 @@ class Evaluation(Scope):
         right = right.args[0] if right.op == "relation" else right
         domain = next((found[0].domain for side in (left, right) if (found := self.model.variables(side, self))), None)
         return rest * int(COMPARISONS[node.name](self.index(left, domain), self.index(right, domain)))
-
-    def _big(self, node: Node) -> Value:
-        if node.name not in _FOLDS or not node.subs or not node.args:
-            raise Unknown(f"{node.text} is not understood" if node.subs else f"{node.text} needs an index")
-        over, tests = self.binders(node)
-
-        def term() -> Value:
-            if any(self.bound[variable.key] is PENDING for variable in over):
-                self.value(node.args[0])  # the body, not a test, shows the range
-            return self.value(node.args[0]) if all(test() for test in tests) else None
-
-        return _FOLDS[node.name]([value for value in self.runs(over, term) if value is not None])
-
-    def binders(self, big: Node) -> tuple[list[Variable], list[Callable[[], Any]]]:
-        """What a sum runs over, and the tests that a term must pass: k, l ∈ b; t = 2 with a limit; k ≠ i, j."""
-        over: list[Variable] = []
-        tests: list[Callable[[], Any]] = []
-        waiting: list[str] = []
-        excluding = None
-        for sub in self.listed(big.subs):
-            left, right = sub.args if sub.op == "relation" else (sub, sub)
-            if excluding and sub.op != "relation":
-                tests.append(lambda test=replace(excluding, args=(excluding.args[0], sub)): self.value(test))  # type: ignore[misc]
-            elif (variables := self.variables(left)) is not None and (sub.name in "=∈" or sub is left):
-                over += variables
-            elif not left.is_bare:
-                raise Unknown(f"a sum over {sub.text} is not understood")
-            elif sub is left:
-                waiting.append(left.key)
-            else:
-                keys, waiting, domain = [*waiting, left.key], [], PENDING
-                if sub.name == "=" and big.given:
-                    domain = range(self.index(right), self.index(big.given[0]) + 1)
-                elif sub.name in ("=", "∈", "∉"):
-                    if sub.name == "=":
-                        raise Unknown(f"{big.text} has no upper limit")
-                    members = self.model.members(right, self)
-                    domain = [k for k in self.model.positions if k not in members] if sub.name == "∉" else members
-                else:
-                    keys += [right.key] * bool(right.is_bare and self.option((sub, "both")))
-                    tests += [lambda test=replace(sub, args=(Node("name", name=key), right)): self.value(test) for key in keys if key != right.key]  # type: ignore[misc]  # fmt: skip
-                    excluding = sub if sub.name == "≠" else None
-                over += [Variable(key, key, domain) for key in keys]
-        return over + [Variable(key, key, PENDING) for key in waiting], tests
 
     def variables(self, node: Node) -> list[Variable] | None:
         """The random variables that a node names, if it names any."""
@@ -233,14 +188,6 @@ class Evaluation(Scope):
             return [k for part in self.listed(node.args) for k in self.model.members(part, self)]
         return [self.within(node, domain)]
 
-    def label(self, node: Node) -> str:
-        """A name with the values of its indices filled in: α(z_2=1) for α(z_t)."""
-        seen, self.seen = self.seen, None
-        try:
-            return naming.filled_in(self, node)
-        finally:
-            self.seen = seen
-
 
 _RULES: dict[str, Callable[[Evaluation, Node], Value]] = {
     "name": Evaluation._name,
@@ -257,7 +204,7 @@ _RULES: dict[str, Callable[[Evaluation, Node], Value]] = {
     "dots": Evaluation._dots,
     "cases": Evaluation._cases,
     "relation": Evaluation._relation,
-    "big": Evaluation._big,
+    "big": sums.folded,
     "derivative": calculus.derivative,
     "integral": calculus.integral,
 }
@@ -266,8 +213,9 @@ _RULES: dict[str, Callable[[Evaluation, Node], Value]] = {
 def _block(whole: Value, row: int, rows: int, column: int, columns: int, partition: tuple[int, ...]) -> Value:
     """One block of a matrix that has been written as `rows` × `columns` blocks."""
     for axis, (at, count) in enumerate([(row, rows), (column, columns)]):
-        sizes = [1] * count if np.shape(whole)[axis] == count else partition if count > 1 else whole.shape[axis : axis + 1]  # fmt: skip
-        if len(sizes) != count or sum(sizes) != whole.shape[axis]:
+        length = np.shape(whole)[axis]
+        sizes = [1] * count if length == count else [length] if count == 1 else partition
+        if len(sizes) != count or sum(sizes) != length:
             raise Unknown("the sizes of the blocks are not clear")
         whole = np.split(whole, np.cumsum(sizes)[:-1], axis)[at]
     return algebra.matrix(whole)

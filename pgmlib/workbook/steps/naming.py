@@ -1,7 +1,7 @@
 """What a name means: the writer's own definition, the question's, or a likely guess."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pgmlib.workbook.steps import algebra
@@ -25,10 +25,30 @@ class Definition(NamedTuple):
 class Names:
     """The definitions that one step can see, by name, the nearest first."""
 
-    earlier: dict[str, list[Definition]] = field(default_factory=dict)
-    later: dict[str, list[Definition]] = field(default_factory=dict)
-    marks: str = ""
+    earlier: dict[str, list[Definition]]
+    later: dict[str, list[Definition]]
+    marks: str
     """Every mark that the answer puts on a name. If it has stars, a hat cannot also mean the optimum."""
+
+    @classmethod
+    def around(cls, step: int, definitions: Mapping[int, list[Definition]], marks: str) -> "Names":
+        names = cls({}, {}, marks)
+        for place in sorted(definitions.keys() - {step}, key=lambda place: abs(place - step)):
+            for definition in definitions[place]:
+                (names.earlier if place < step else names.later).setdefault(definition.head.key, []).append(definition)
+        return names
+
+    def behind(self, node: Node) -> frozenset[tuple[bool, Definition]]:
+        """The definitions on which a value can depend."""
+        found: set[tuple[bool, Definition]] = set()
+        todo = [node]
+        while todo:
+            for key in {key for part in todo.pop().walk() for key in (part.key, part.name)}:
+                for table in self.earlier, self.later:
+                    new = {(table is self.later, definition) for definition in table.get(key, [])} - found
+                    found |= new
+                    todo += [definition.body for _, definition in new]
+        return frozenset(found)
 
 
 def meaning(at: "Evaluation", node: Node) -> Value:
@@ -106,13 +126,13 @@ def _applied(at: "Evaluation", definition: Definition, use: Node) -> Value:
         elif pattern != argument and pattern.key != argument.key or pattern.marks != argument.marks:
             replaced[pattern] = at.value(argument)
 
-    outer, at.replaced, seen, at.seen = at.replaced, replaced, at.seen, None
+    outer, at.replaced = at.replaced, replaced
     at.inside.append(definition)
     try:
         with at.binding(bound):
             value = at.value(body)
     finally:
-        at.replaced, at.seen = outer, seen
+        at.replaced = outer
         at.inside.pop()
     return _with_arguments(at, value, use) if actual and not formal else value
 
@@ -171,28 +191,3 @@ def _parts(node: Node) -> Iterator[Node]:
             yield from _parts(index)
         else:
             yield index
-
-
-def filled_in(at: "Evaluation", node: Node) -> str:
-    """The text of a name, with numbers for the indices whose values are known."""
-    known = {*at.free, *at.bound}
-
-    def written(part: Node, is_argument: bool = False) -> str:
-        if linear(part) and part.names() <= known:
-            return str(at.index(part)) if not (is_argument and at.variables(part)) else f"{part.text}={at.index(part)}"
-        if part.op in ("range", "→", "relation", "set"):
-            return {"range": ":", "set": ","}.get(part.op, part.name or part.op).join(map(written, part.args))
-        if part.op != "name":
-            return part.text
-        subs = ",".join(map(written, part.subs))
-        text = part.name + part.marks + (f"_{subs}" if len(subs) == 1 else f"_{{{subs}}}" if subs else "")
-        if part.args:
-            lists = [", ".join(written(argument, True) for argument in at.listed(side)) for side in (part.args, part.given)]  # fmt: skip
-            return f"{text}({' | '.join(filter(None, lists))})"
-        found = at.variables(part) if is_argument else None
-        return f"{text}={algebra.shown(at.index(part))}" if found and len(found) == 1 and found[0].key in known else text
-
-    try:
-        return written(node)
-    except (Unknown, OutOfRange):
-        return node.text

@@ -40,7 +40,7 @@ T = TypeVar("T")
 class Log:
     """What the evaluations of one step have consulted, and how much more they may do."""
 
-    work: int
+    work: int = 0
     choices: dict[Choice, None] = field(default_factory=dict)
     guesses: set[str] = field(default_factory=set)
     is_example: bool = False

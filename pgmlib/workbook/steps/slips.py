@@ -16,12 +16,18 @@ class Slip(NamedTuple):
     kind: str
     place: str = ""
 
+    @property
+    def advice(self) -> str:
+        """Names the place, but does not give the mended line."""
+        place = f", at {self.place}" if 0 < len(self.place) < 60 else ""
+        return f"One small change would make it true. Look for {self.kind}{place}."
+
 
 def explain(trial: Trial) -> Slip | None:
-    spent = 0
+    spent, ways = 0, min(4, trial.ways)
     for slip, relation in sorted(changes(trial.relation), key=lambda change: _RANK.index(change[0].kind)):
-        changed = trial.changed(relation)
-        if changed.outcome(ways=1).verdict == HOLDS:
+        changed = replace(trial, relation=relation, ways=ways)
+        if changed.outcome.verdict == HOLDS:
             return slip
         if (spent := spent + changed.spent) > MAX_SEARCH:
             break
@@ -96,7 +102,7 @@ def _reindexed(node: Node, letters: list[Node], is_index: bool = False) -> Itera
         yield from (("a wrong index", letter) for letter in letters if place[0] and letter != node)
         return
     if node.op == "name" and len(subs := flat(node.subs)) == 2:
-        yield "two indices exchanged", replace(node, subs=subs[::-1] if len(node.subs) == 2 else (replace(node.subs[0], args=subs[::-1]),))  # fmt: skip
+        yield "two indices exchanged", replace(node, subs=subs[::-1] if len(node.subs) == 2 else (replace(node.subs[0], args=subs[::-1]),))
     if node.op == "name" and len(node.args) == 2:
         yield "two indices exchanged", replace(node, args=node.args[::-1])
     for part in ("subs", "given") + ("args",) * (node.op not in ("big", "entry")):

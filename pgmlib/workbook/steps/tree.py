@@ -62,6 +62,10 @@ def number(value: int | str) -> Node:
     return Node("number", name=str(value), text=str(value))
 
 
+def named(name: str) -> Node:
+    return Node("name", name=name, text=name)
+
+
 def combined(op: str, *args: Node) -> Node:
     return Node(op, args, text=args[0].text)
 
@@ -91,4 +95,4 @@ def flat(indices: tuple[Node, ...]) -> tuple[Node, ...]:
 
 
 def no_meaning(node: Node) -> Unknown:
-    return Unknown(f"the meaning of {node.text} is not known")
+    return Unknown(f"the meaning of {node.text or node.name} is not known")

@@ -1,7 +1,9 @@
 """Discrete distributions on lettered variables, for questions 1.1 to 1.3."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cache, partial, reduce
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -51,14 +53,19 @@ class Discrete(Model):
         return [Variable(slot, slot.lower() + tail, self.domains[slot])]
 
 
+def tenths(rng: np.random.Generator, count: int, length: int) -> Any:
+    """Distributions in tenths, with no zero and no tie. No row is another in a different order, if that can be."""
+    rows = [row for row in combinations(range(1, 10), length) if sum(row) == 10]
+    return rng.permuted(rng.choice(rows, count, replace=count > len(rows)), axis=1) / 10
+
+
 def _network(families: Sequence[str], seed: int) -> Discrete:
-    """Random conditional tables in tenths. The last letter of a family is the child."""
+    """Random conditional tables. The last letter of a family is the child. Only the first model is in tenths."""
     rng, tables = np.random.default_rng(seed), []
     for family in families:
-        shape = [2 + (seed > 1 and (ord(letter) + seed) % 2) for letter in family]
-        rows = [row for row in np.ndindex(*[10] * shape[-1]) if sum(row) == 10 and len(set(row) - {0}) == len(row)]
-        picked = rng.choice(rows, np.prod(shape[:-1], dtype=int), replace=False)
-        tables.append((family, picked.reshape(shape) / 10))
+        *parents, length = shape = [2 + (seed > 1 and (ord(letter) + seed) % 2) for letter in family]
+        rows = tenths(rng, math.prod(parents), length) if seed == 1 else rng.dirichlet([2] * length, parents)
+        tables.append((family, rows.reshape(shape)))
     return Discrete(tables)
 
 

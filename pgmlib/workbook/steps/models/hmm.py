@@ -1,91 +1,105 @@
-"""The names of questions 4.1 to 4.5, in a hidden Markov model. Times, states and sequences count from 1."""
+"""The names of questions 4.3 to 4.5, in a hidden Markov model. Times, states and sequences count from 1."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial, reduce
+from functools import cache, partial, reduce
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pgmlib.workbook.steps import algebra
 from pgmlib.workbook.steps.algebra import Value, matrix
 from pgmlib.workbook.steps.evaluation import Evaluation
+from pgmlib.workbook.steps.models import paths
 from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.models.paths import Parameters
 from pgmlib.workbook.steps.models.regression import gaussian
 from pgmlib.workbook.steps.scope import Variable
-from pgmlib.workbook.steps.tree import Node, OutOfRange, Unknown, flat, linear, no_meaning
+from pgmlib.workbook.steps.tree import Node, OutOfRange, flat, linear, named, no_meaning
 
-HAT = "\u0302"
 SEQUENCE = "the sequence"
-THETA = Node("name", name="θ")
-_STATES, _OBSERVATIONS = ("z", "Z"), ("x", "X", "o", "O")
+THETA, CURRENT, PATH, DATA = named("θ"), replace(named("θ"), marks="old"), named("z"), named("x")
+_STATES, _OBSERVATIONS, _PARAMETERS = set("zZ"), set("xXoO"), set("θφπAμσλ")
+
+
+class Event(NamedTuple):
+    """What a list such as `x_{1:t}, z_t = i; θ` says. Here times and states count from 0."""
+
+    states: dict[int, int]
+    observed: frozenset[int]
+    theta: Node | None
 
 
 class Hmm(Model):
-    """`any` is the θ of F(x; θ). In 4.3 and 4.4, which have one θ, it is the current one."""
+    protected, reserved, settable = "pPαβγξπaAμσrZF", "zx", ("z", "x", "θ", "θ̂")
+    sampled = (SEQUENCE,)
 
-    protected, reserved, settable = "pPαβγξπaAμσrZF", "zx", ("z", "θ", "θ̂")
-
-    def __init__(self, current: Parameters, other: Parameters | None = None) -> None:
-        self.current, self.any = current, other or current
-        self.N, self.T, M = current.densities.shape
-        self.constants = {"T": self.T, "M": M} | ({} if current.x is None else {"K": current.x.shape[2], "N": self.N})
+    def __init__(self, current: Parameters) -> None:
+        self.current, self.is_symbolic = current, current.x is None
+        self.N, self.T, self.M = current.densities.shape
+        self.constants = {"T": self.T, "M": self.M}
+        self.constants |= {} if self.is_symbolic else {"K": current.x.shape[2], "N": self.N}
         self.size = ", ".join(f"{name} = {n}" for name, n in self.constants.items())
-        self.positions, self.states, self.sequences = (range(1, n + 1) for n in (self.T, M, self.N))
-        self.indices = dict.fromkeys("tsuτ", self.positions) | dict.fromkeys("ijkl", self.states) | {"n": self.sequences}
-        self.is_symbolic = current.x is None
+        self.positions, self.states, self.sequences = (range(1, n + 1) for n in (self.T, self.M, self.N))
+        self.indices = dict.fromkeys("tsuτ", self.positions) | dict.fromkeys("ijkl", self.states)
+        self.indices["n"] = self.sequences
 
-    @cached_property
-    def alone(self) -> "Hmm":
-        current, other = (replace(theta, x=theta.x[:1]) for theta in (self.current, self.any))
-        return Hmm(current, other)
+    def value(self, node: Node, at: Evaluation) -> Value:
+        name, subs = node.key, flat(node.subs)
+        is_one_time = bool(subs and linear(subs[0])) and not node.args
+        if name in ("p", "P") and node.args:
+            return self.probability(node, at)
+        if name in ("α", "α̂", "α̃", "β", "β̂", "γ", "ξ") or name in ("s", "c") and not subs:
+            return self.message(node, at)
+        if name == "π" and node.is_bare and not at.option("π is the initial distribution"):
+            return math.pi
+        if node.name.removesuffix("\u0302") in ("π", "a", "A", "μ", "σ") and not name.endswith("'"):
+            return self.parameter(node, at)
+        if name in _STATES and is_one_time and len(subs) <= 2:
+            state = at.variable(f"z_{self.time(subs[0], at)}", self.states)
+            return self.entry(matrix([int(state == i) for i in self.states]), subs[1:], at)
+        if name in _OBSERVATIONS and is_one_time:
+            n, (t, *k) = self.sequence(node, at), subs[subs[0].name == "n" :]
+            return self.entry(self.current.x[n, self.time(t, at) - 1], tuple(k), at)
+        if name == "f" and node.args:
+            return self.emission(node, at)
+        if name == "N" and len(parts := node.args + node.given) == 3:
+            return gaussian(*map(at.value, parts))
+        if name == "Z" and not subs:
+            return self.evidence(node, self.events(node.args or [DATA], at).observed, at)
+        if name == "r" and len(subs) == 1:
+            t = self.time(subs[0], at)
+            return self.evidence(node, range(t), at) / self.evidence(node, range(t - 1), at)
+        if name in ("I", "𝟏") and not node.args:
+            return np.eye(self.constants["K"]) if name == "I" else np.ones((self.M, 1), dtype=int)
+        return super().value(node, at)
 
-    def special_case(self, at: Evaluation) -> Model:
-        return self.alone if self.any is not self.current and at.condition("when N = 1") else self
-
-    # Which parameters, which sequence, which time
+    def guess(self, node: Node, at: Evaluation) -> Value:
+        subs = flat(node.subs)
+        if node.subs and node.subs[0].op == "→" and all(map(linear, subs)):  # a clique's message
+            source, target = (at.index(end, self.positions) for end in subs)
+            state = replace(PATH, subs=(subs[source > target],))
+            return self.message(Node("name", node.args or (state,), "α" if source < target else "β"), at)
+        if node.key == "Z" and len(subs) == 1:
+            return self.evidence(node, range(self.time(subs[0], at)), at)
+        return self.emission(node, at) if node.key == "b" and subs else None
 
     def theta(self, node: Node, at: Evaluation) -> Parameters:
-        """By its marks: a hat or "old" for the current θ, a star or "new" for the M-step's."""
-        marks = node.name[1:] + node.marks
-        if self.any is self.current:
-            theta = self.current
-        elif not marks and THETA in at.replaced:
-            theta = at.replaced[THETA]
-        elif not marks and "'" in at.names.marks and at.reading(("parameters", "'", True), 3) == 2:
-            theta = self.current  # and θ' is any
-        elif not marks:
-            cases = "at the optimum", "when θ is the current θ̂", "at the best means"
-            case = at.condition(*cases) if at.relation.name in "=∝" else 0
-            theta = self.any if not case else self.current if case == 2 else self.current.next if case == 1 else self.half
-        elif "*" in marks or "new" in marks or "+1" in marks:
-            theta = self.current.next
-        elif "old" in marks or "(" in marks or marks == HAT and "*" in at.names.marks:
-            theta = self.current
-        else:
-            kind = at.reading(("parameters", marks, node.name[0] == "θ"), 2 + (marks == "'"))
-            theta = self.current if not kind else self.current.next if kind == 1 else self.any
-        return theta
-
-    @cached_property
-    def half(self) -> Parameters:
-        return replace(self.any, mu=self.current.next.mu)
-
-    def adjustable(self, node: Node, at: Evaluation) -> Parameters:
-        """The parameters as a derivative has moved them."""
-        theta, marks = self.theta(node, at), node.name[1:] + node.marks
-        return theta.moved(lambda key, value: at.cell((marks, key), value)) if at.nudges else theta
+        """The parameters that a name belongs to. Here there is only one set."""
+        return self.current
 
     def sequence(self, node: Node, at: Evaluation) -> int:
-        letter = node.marks.partition("(")[2][:1] or ("n" if "n" in at.bound else SEQUENCE)
-        return at.variable(letter, self.sequences) - 1
+        """The sequence that x^(n) or x_nt names, or else the one at hand; from 0."""
+        marks = "".join(part.marks for part in node.walk() if part.name[:1] not in _PARAMETERS)
+        is_numbered = "n" in at.bound or any(sub.name == "n" for sub in flat(node.subs))
+        return at.variable(marks.partition("(")[2][:1] or ("n" if is_numbered else SEQUENCE), self.sequences) - 1
 
     def time(self, node: Node, at: Evaluation) -> int:
         t = at.within(node, self.positions)
-        if "t" in at.free and (edge := at.condition("for t > 1", "for t < T")) and at.free["t"] == (1, self.T)[edge - 1]:
+        edge = "t" in at.free and at.condition("for t > 1", "for t < T")
+        if edge and at.free["t"] == (1, self.T)[edge - 1]:
             raise OutOfRange
         return t
 
@@ -99,272 +113,144 @@ class Hmm(Model):
     def variables(self, node: Node, at: Evaluation) -> list[Variable] | None:
         if node.name[0] not in _STATES or node.args or len(flat(node.subs)) > 1:
             return None
-        tail = node.name[1:] + node.marks.partition("(")[0]
-        return [Variable(f"z_{t}", f"z_{t}{tail}", self.states) for t in self.times(node, at)]
+        return [Variable(f"z_{t}", f"z_{t}{node.key[1:]}", self.states) for t in self.times(node, at)]
 
     def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> list[str]:
-        return [key for key, domain in used.items() if domain == self.states]
+        return [key for key, domain in used.items() if domain is self.states]
 
     def members(self, node: Node, at: Evaluation) -> Sequence[int]:
-        if node.is_bare and node.name in self.constants:  # [M]
-            return range(1, self.constants[node.name] + 1)
-        return super().members(node, at)
+        is_size = node.is_bare and node.name in self.constants  # as in i ∈ [M]
+        return range(1, self.constants[node.name] + 1) if is_size else super().members(node, at)
 
-    # Probabilities
-
-    def events(self, nodes: Iterable[Node], at: Evaluation) -> tuple[dict[int, int], frozenset[int], Node | None]:
-        """The states that are fixed, the times that are observed, and the θ that is named."""
+    def events(self, nodes: Iterable[Node], at: Evaluation) -> Event:
         states: dict[int, int] = {}
         observed: set[int] = set()
         theta = None
         for node in at.listed(nodes):
-            subject = node.args[0] if node.op == "relation" and node.name == "=" else node
+            subject, outcome = node.args if node.op == "relation" and node.name == "=" else (node, None)
             factors = subject.args if subject.op == "times" else (subject,)
-            if subject.name[:1] in ("θ", "φ", "π", "A", "μ", "σ", "λ") and subject.op == "name":
+            if subject.op == "name" and subject.name[0] in _PARAMETERS:
                 theta = subject
             elif subject.name in _OBSERVATIONS and not subject.args:
                 observed |= {t - 1 for t in self.times(subject, at)}
             elif all(z.name in _STATES and len(flat(z.subs)) == 2 for z in factors):  # one-hot: z_ti = 1
-                if node is not subject and node.args[1].name != "1":
+                if outcome and outcome.name != "1":
                     raise no_meaning(node)
                 for t, i in (flat(z.subs) for z in factors):
                     states[self.time(t, at) - 1] = at.within(i, self.states) - 1
             else:
-                if node is not subject and node.args[1].name == "e" and node.args[1].subs:
-                    node = replace(node, args=(subject, node.args[1].subs[0]))
+                if outcome and outcome.name in ("e", "s", "S") and outcome.subs:  # z_t = e_i
+                    node = replace(node, args=(subject, outcome.subs[0]))
                 states |= {int(slot[2:]) - 1: state - 1 for slot, state in self.event([node], at).items()}
-        return states, frozenset(observed), theta
+        return Event(states, frozenset(observed), theta)
 
     def probability(self, node: Node, at: Evaluation) -> Value:
-        (wanted, seen, first), (given, known, second) = self.events(node.args, at), at.held(lambda: self.events(node.given, at))  # fmt: skip
-        named = first or second or (node.subs[0] if node.subs else THETA)
-        if named.name[0] not in "θφπAμσλ":
+        wanted, given = self.events(node.args, at), at.held(lambda: self.events(node.given, at))
+        owner = wanted.theta or given.theta or (*node.subs, THETA)[0]
+        if owner.name[:1] not in _PARAMETERS:
             raise no_meaning(node)
-        if any(given.get(t, state) != state for t, state in wanted.items()):
+        if any(given.states.get(t, state) != state for t, state in wanted.states.items()):
             return 0
-        marked = next((part for part in node.walk() if "(" in part.marks and part.name[0] in "xzXZ"), THETA)
-        p = partial(self.adjustable(named, at).probability, self.sequence(marked, at) if seen | known else 0)
-        return p(wanted | given, seen | known) / (p(given, known) if node.given else 1)
+        observed = wanted.observed | given.observed
+        p = partial(self.theta(owner, at).probability, self.sequence(node, at) if observed else 0)
+        return p(wanted.states | given.states, observed) / p(given.states, given.observed)
 
-    def places(self, node: Node, count: int, at: Evaluation) -> tuple[list[int], list[int | None], int]:
-        """The times and states in γ(z_t), γ(z_ti), γ_t(i), γ_ti or ξ_t(i, j), and the sequence. No state means all."""
-        subs, args = list(flat(node.subs)), list(node.args)
-        n = at.within(subs.pop(0), self.sequences) - 1 if subs and subs[0].name == "n" else None
-        marked = next((part for part in node.walk() if "(" in part.marks), THETA)
-        n = self.sequence(marked, at) if n is None else n
-        if args and all("z" in {name.lower() for name in argument.names()} for argument in args):
-            fixed = self.events(args, at)[0]
-            return [t + 1 for t in fixed], [state + 1 for state in fixed.values()], n
-        indices = subs + args
+    def evidence(self, node: Node, observed: Iterable[int], at: Evaluation) -> Value:
+        return self.current.probability(self.sequence(node, at), {}, frozenset(observed))
+
+    def places(self, node: Node, count: int, at: Evaluation) -> dict[int, int | None]:
+        """The state at each time, in γ(z_t), γ(z_ti), γ_t(i), γ_ti or ξ_t(i, j). None stands for all states."""
+        if node.args and all(argument.names() & _STATES for argument in node.args):
+            return {t + 1: state + 1 for t, state in self.events(node.args, at).states.items()}
+        indices = [index for index in flat(node.subs) + node.args if index.name != "n"]
         if len(indices) > count and indices[0].name in ("i", "j", "k"):  # γ_i(t)
             indices = indices[count:] + indices[:count]
-        clock, rest = (indices[:-count], indices[-count:]) if len(indices) > count + (count > 1 and not args) - (count > 1 and len(indices) == 3) else (indices, [])  # fmt: skip
-        if not 1 <= len(clock) <= count:
+        clock, states = (indices[:-count], indices[-count:]) if len(indices) > count else (indices, [])
+        if not 1 <= len(clock) <= count or clock[0].name in ("i", "j") or not all(map(linear, clock)):
             raise no_meaning(node)
         times = [self.time(t, at) for t in clock]
         if len(times) < count:
-            times = [times[0], times[0] + 1] if at.reading("ξ_t pairs t with t+1") else [times[0] - 1, times[0]]
-            if not set(times) <= set(self.positions):
-                raise OutOfRange
-        if not rest and at.option("a message without an argument is one entry"):
-            return times, [at.variable(f"z_{t}", self.states) for t in times], n
-        return times, [at.within(i, self.states) for i in rest] or [None] * count, n
+            times = [times[0] + offset + at.reading("ξ_t pairs t with t+1") for offset in (-1, 0)]
+        if not set(times) <= set(self.positions):
+            raise OutOfRange
+        if not states and at.option("a message without an argument is one entry"):
+            return {t: at.variable(f"z_{t}", self.states) for t in times}
+        return dict(zip(times, [at.within(i, self.states) for i in states] or [None] * count))
 
     def message(self, node: Node, at: Evaluation) -> Value:
-        """Each as the probability that it is."""
-        name = node.name
-        times, states, n = self.places(node, 2 if name in "ξc" else 1, at)
-        if len(times) != (2 if name in "ξc" else 1):
-            raise no_meaning(node)
-        t, p = times[0], partial(self.current.probability, n)
-        before, past, future, everything = (frozenset(range(*ends)) for ends in ((t - 1,), (t,), (t, self.T), (self.T,)))
+        """α, β, γ, ξ and their relatives, each as the probability that it is."""
+        name, count = node.name, 2 if node.name in ("ξ", "c") else 1
+        if node.is_bare or len(places := self.places(node, count, at)) != count:
+            return None
+        t, p = min(places), partial(self.current.probability, self.sequence(node, at))
+        past, everything = frozenset(range(t)), frozenset(range(self.T))
 
-        def entry(*fixed: int) -> Value:
-            z = {time - 1: state - 1 for time, state in zip(times, fixed)}
+        def entry(states: Sequence[int]) -> Value:
+            z = {time - 1: state - 1 for time, state in zip(places, states)}
             if name[0] == "α":
-                return p(z, past) / {"α": 1, "α̂": p({}, past), "α̃": p({}, before) if before else 1}[name]
+                return p(z, past) / p({}, frozenset({"α": (), "α̂": past, "α̃": range(t - 1)}[name]))  # type: ignore[arg-type]
             if name[0] == "β":
-                return p(z, future) / p(z, frozenset()) * (p({}, past) / p({}, everything) if name == "β̂" else 1)
-            return p(z, everything) / (p({}, everything) if name in "γξ" else 1)
+                scale = p({}, everything) / p({}, past) if name == "β̂" else 1
+                return p(z, everything - past) / p(z, frozenset()) / scale
+            return p(z, everything) / (p({}, everything) if name in ("γ", "ξ") else 1)
 
-        table = [entry(*fixed) for fixed in product(*([state] if state else self.states for state in states))]
-        return table[0] if len(table) == 1 else np.reshape(table, (len(self.states), -1))
-
-    def evidence(self, node: Node, t: int, at: Evaluation) -> Value:
-        return self.current.probability(self.sequence(node, at), {}, frozenset(range(t))) if t else 1
+        table = [entry(states) for states in product(*([i] if i else self.states for i in places.values()))]
+        return table[0] if len(table) == 1 else np.reshape(table, (self.M, -1))
 
     def parameter(self, node: Node, at: Evaluation) -> Value:
         theta, name, subs = self.theta(node, at), node.name[0].replace("A", "a"), flat(node.subs) + node.args
         array = {"π": theta.pi, "a": theta.A, "μ": theta.mu, "σ": theta.variance}[name]
-        if array is None or len(subs) > array.ndim or node.subs and node.args or name == "a" and len(subs) == 1 or name in "μσ" and not subs:
+        counts = {"π": (0, 1), "a": (2,), "A": (0, 2), "μ": (1, 2), "σ": (1,)}[node.name[0]]
+        if len(subs) not in counts or node.subs and node.args:
             return None
-        ranges = [range(1, n + 1) for n in array.shape]
-        index = [at.held(partial(at.within, sub, domain)) if name == "a" and not i else at.within(sub, domain) for i, (sub, domain) in enumerate(zip(subs, ranges))]  # fmt: skip
-        cells = product(*([k - 1] for k in index), *(range(n) for n in array.shape[len(index) :]))
-        marks = node.name[1:] + node.marks
-        values = [at.cell((marks, (name, *cell)), array.item(cell)) for cell in cells]
-        if len(values) == 1:
-            return math.sqrt(values[0]) if name == "σ" else values[0]
-        return matrix(np.reshape(values, array.shape[len(index) :]))
+        domains = [self.states, range(1, array.shape[-1] + 1) if name == "μ" else self.states]
+        reads = [partial(at.within, sub, domain) for sub, domain in zip(subs, domains)]
+        index = [at.held(read) if name == "a" and read is reads[0] else read() for read in reads]  # a_ij is p(j | i)
+        cells = list(product(*([k - 1] for k in index), *map(range, array.shape[len(index) :])))
+        at.cells += [(node.key[1:], name, *cell) for cell in cells]
+        value = matrix(array[tuple(k - 1 for k in index)])
+        return math.sqrt(value) if name == "σ" else value
 
     def emission(self, node: Node, at: Evaluation) -> Value:
-        """f(x_t; φ_i), f_i(x_t), f(x_t | z_t), b_t(i) or the vector b_t."""
-        indices = [part.subs[0] if part.name[0:1] in ("φ", "θ", "μ", *_OBSERVATIONS) and part.subs else part for part in (*flat(node.subs), *node.args, *node.given)]  # fmt: skip
-        x = next((part for part in node.args if part.name in _OBSERVATIONS and len(part.subs) == 1), None)
-        clock = x.subs[0] if x else next((i for i in indices if (linear(i) or "?")[0] in ("t", "s", "T", "")), None)
-        if clock is None:
+        """f(x_t; φ_i), f_i(x_t), f(x_t | z_t), b_t(i), or the vector b_t."""
+        parts = (*flat(node.subs), *node.args, *node.given)
+        is_wrapped = [part.name[:1] in _PARAMETERS | _OBSERVATIONS and bool(part.subs) for part in parts]
+        indices = [part.subs[0] if wrapped else part for part, wrapped in zip(parts, is_wrapped)]
+        clocks = [part.subs[0] for part in parts if part.name in _OBSERVATIONS and part.subs]
+        clocks += [index for index in indices if (linear(index) or "?")[0] in ("t", "s", "T", "")]
+        if not clocks or not linear(clocks[0]):
             return None
-        indices.remove(clock)
-        named = next((part for part in node.args + node.given if part.name[:1] in ("φ", "θ", "μ")), THETA)
-        row = self.adjustable(named, at).densities[self.sequence(x or node, at), self.time(clock, at) - 1]
+        indices.remove(clocks[0])
+        theta = self.theta(next((part for part in parts if part.name[:1] in _PARAMETERS), THETA), at)
+        row = theta.densities[self.sequence(node, at), self.time(clocks[0], at) - 1]
         if indices and indices[0].op == "relation":
-            return row.item(next(iter(self.events(indices[:1], at)[0].values())))
+            return row.item(*self.events(indices[:1], at).states.values())
         return row.item(at.within(indices[0], self.states) - 1) if indices else matrix(row)
 
-    def value(self, node: Node, at: Evaluation) -> Value:
-        name, subs = node.name, flat(node.subs)
-        if name in ("p", "P") and node.args:
-            return self.probability(node, at)
-        if name in ("α", "α̂", "α̃", "β", "β̂", "γ", "ξ") and (subs or node.args) or name in "sc" and node.args and not subs:
-            return None if node.key != name or any("C" in part.names() for part in node.args) else self.message(node, at)
-        if name == "π" and node.is_bare and not node.marks and at.option(("π", "a vector")) == (self.any is self.current):
-            return math.pi
-        if name[0] in "πaAμσ" and name[1:] in ("", HAT) and node.key[-1] != "'" and (name[0] != "a" or subs or node.args):
-            return self.parameter(node, at)
-        if name in _STATES and subs and len(subs) <= 2 and linear(subs[0]) and not node.args:
-            state = at.variable(f"z_{self.time(subs[0], at)}", self.states)
-            return int(state == at.within(subs[1], self.states)) if subs[1:] else matrix([int(state == i) for i in self.states])  # fmt: skip
-        if name in _OBSERVATIONS and subs and linear(subs[0]) and not self.is_symbolic and node.key == name:
-            n = at.within(subs[0], self.sequences) - 1 if subs[0].name == "n" else self.sequence(node, at)
-            t, *k = subs[subs[0].name == "n" :]
-            return self.entry(self.current.x[n, self.time(t, at) - 1], tuple(k), at)
-        if name == "f" and node.args:
-            return self.emission(node, at)
-        if name == "N" and len(parts := node.args + node.given) == 3:
-            return gaussian(*map(at.value, parts))
-        if name == "Z" and not subs:
-            seen = self.events(node.args, at)[1] if node.args else range(self.T)
-            return self.current.probability(self.sequence(node, at), {}, frozenset(seen)) if seen else 1
-        if name == "r" and len(subs) == 1:
-            t = self.time(subs[0], at)
-            return self.evidence(node, t, at) / self.evidence(node, t - 1, at)
-        if name == "F" and not subs:
-            return self.expected_log_joint(node, at)
-        if name[0] == "θ" and not subs and not node.args:
-            return self.theta(node, at)
-        if name == "p̂" and node.args and not node.given:
-            return 1 / self.N
-        if name in ("I", "𝟏") and not node.args:
-            return np.eye(self.constants.get("K", 1)) if name == "I" else np.ones((len(self.states), 1), dtype=int)
-        return super().value(node, at)
-
-    def guess(self, node: Node, at: Evaluation) -> Value:
-        name, subs = node.name, flat(node.subs)
-        if node.subs and node.subs[0].op == "→" and all(map(linear, subs)):  # a clique's message
-            source, target = (at.index(end, self.positions) for end in subs)
-            clock = Node("name", name="z", subs=(subs[source > target],))
-            return self.message(Node("name", node.args or (clock,), "α" if source < target else "β"), at)
-        if name == "b" and subs:
-            return self.emission(node, at)
-        if name == "Z" and len(subs) == 1:
-            return self.evidence(node, self.time(subs[0], at), at)
-        if name == "q" and node.args and not subs:
-            given = (Node("name", name="x", marks=node.marks),)
-            return self.probability(Node("name", node.args, "p", (replace(THETA, marks="old"),), given), at)
-        if name == "H" and len(node.args) == 1 or name in ("KL", "D") and len(node.args) == 2:
-            q, p = (self.distribution(side) for side in (node.args[0], node.args[-1]))
-            ratio = Node("over", (q, p) if len(node.args) == 2 else (Node("number", name="1"), q))
-            return self.expectation(Node("mean", (Node("function", (ratio,), "log"),), subs=(q,)), at)
-        if name in "λνη" and not node.args and self.any is not self.current:  # a Lagrange multiplier, at its solution
-            kind = at.option("a multiplier", 8)
-            total = self.moves_from(at) if (kind // 4 + bool(subs)) % 2 else 1
-            return (-1) ** kind * total * (self.N if kind // 2 % 2 else 1)
-        return None
-
-    def moves_from(self, at: Evaluation) -> float:
-        i, everything = at.held(lambda: at.variable("i", self.states)) - 1, frozenset(range(self.T))
-        p = self.current.probability
-        return sum(p(n, {t: i}, everything) / p(n, {}, everything) for n in range(self.N) for t in range(self.T - 1)) / self.N  # fmt: skip
-
-    # Expectations
-
-    def distribution(self, node: Node) -> Node:
-        """q, or p(z | x), as a probability of the whole path."""
-        z, x = (Node("name", name=name, text=name) for name in "zx")
-        return node if node.args else replace(node, args=(z,), given=(x,) * (node.name == "p"))
-
-    def expected_log_joint(self, node: Node, at: Evaluation) -> float:
-        """F is what 4.1 shows it to be: the posterior mean of the complete log-likelihood."""
-        named = next((part for part in node.args if part.name[:1] == "θ"), THETA)
-        theta, everything = self.adjustable(named, at), frozenset(range(self.T))
-        n = self.sequence(next((part for part in node.walk() if "(n" in part.marks), THETA), at)
-        at.spend(len(self.states) ** self.T)
-        paths = [dict(enumerate(path)) for path in np.ndindex(*[len(self.states)] * self.T)]
-        total = sum(self.current.probability(n, z, everything) * math.log(theta.probability(n, z, everything)) for z in paths)  # fmt: skip
-        return total / self.current.probability(n, {}, everything)
-
     def expectation(self, node: Node, at: Evaluation) -> Value:
-        """Over the data, or over the paths. With no subscript it may be either, or both."""
-        names = {name for sub in node.subs for name in sub.names()}
-        if len(node.args) != 1:
-            raise no_meaning(node)
-        kind = at.option("what E is over", 3) if not names and not node.given else 0
-        if kind or "p̂" in names and not names & {"q", "p"} or names and names <= {"x", "X", "T", "D", "n"}:
-            if self.N == 1:
-                raise OutOfRange  # a step that averages over the data cannot also take N to be 1
-            inner = replace(node, subs=(Node("name", name="z"),)) if kind == 2 else node.args[0]
-            over = [Variable(SEQUENCE, SEQUENCE, self.sequences)]
-            return reduce(algebra.add, at.runs(over, lambda: self._in_sequence(inner, at))) / self.N
+        """Over the paths: by the distribution in the subscript, or else by the current posterior."""
         laws = [sub.args[1] if sub.op == "relation" else sub for sub in node.subs]
         law = next((law for law in laws if law.op == "name" and law.name[0] not in "zZxXθ"), None)
         if law is None:
             given = (*node.given, *(part for part in laws if part.name[:1] not in _STATES))
-            named = () if any(part.name[:1] == "θ" for part in given) else (replace(THETA, marks="old"),)
-            whole = () if any(part.name in _OBSERVATIONS for part in given) else (Node("name", name="x"),)
-            law = Node("name", (Node("name", name="z"),), "p", named, given + whole)
-        law = self.distribution(law)
+            given += (DATA,) * all(part.name not in _OBSERVATIONS for part in given)
+            law = Node("name", (PATH,), "p", (CURRENT,), given)
+        law = of_a_path(law)
         over = [variable for part in law.args for variable in at.variables(part) or []]
-        if not over:
+        if not over or len(node.args) != 1:
             raise no_meaning(node)
         return reduce(algebra.add, at.runs(over, lambda: algebra.times(at.value(law), at.value(node.args[0]))))
 
-    def _in_sequence(self, node: Node, at: Evaluation) -> Value:
-        with at.binding({"n": at.bound[SEQUENCE]} if "n" in at.bound else {}):
-            return at.value(node)
+
+def of_a_path(law: Node) -> Node:
+    """A bare q is q(z), and a bare p is p(z | x)."""
+    return law if law.args else replace(law, args=(PATH,), given=(DATA,) * (law.name == "p"))
 
 
-def _random(T: int, M: int, K: int, N: int, seed: int) -> tuple[Parameters, Parameters]:
-    """Probabilities in tenths, and densities near 1, so that a counterexample is easy to check."""
-    rng = np.random.default_rng(seed)
-    x = rng.integers(-3, 4, (N, T, K)) / 10
-    rows = [row for row in np.ndindex(*[10] * M) if sum(row) == 10 and len(set(row) - {0}) == M]
-
-    def parameters() -> Parameters:
-        tables = rng.choice(rows, M + 1, replace=False) / 10
-        mu, sigma = rng.integers(-2, 3, (M, K)) / 10, rng.choice([0.25, 0.3, 0.35, 0.4], M, replace=False)
-        return Parameters(tables[0], tables[1:], mu, sigma**2, x)
-
-    return parameters(), parameters()
-
-
-@cache
-def _models(has_steps: bool) -> list[Hmm]:
-    pairs = _random(T=4, M=2, K=3, N=5, seed=3), _random(T=4, M=3, K=2, N=5, seed=1)
-    return [Hmm(current, other if has_steps else None) for current, other in pairs]
-
-
-@cache
 def _symbolic(T: int = 3, M: int = 2) -> Hmm:
-    import sympy
-
-    rows = sympy.symarray("a", (M + 1, M))
-    rows[:, -1] = 1 - rows[:, :-1].sum(axis=1)
-    theta = Parameters(rows[0], rows[1:], None, None, None)
-    vars(theta)["densities"] = sympy.symarray("b", (1, T, M))
-    model = Hmm(theta)
+    model = Hmm(paths.symbolic(T, M))
     model.size = f"every HMM with T = {T} and M = {M}"
     return model
 
 
-LEARNING = Topic(partial(_models, True))
-INFERENCE = Topic(partial(_models, False), symbolic=_symbolic)
+INFERENCE = Topic(cache(lambda: [Hmm(current) for current, _ in paths.examples()]), symbolic=cache(_symbolic))

@@ -20,7 +20,7 @@ from pgmlib.workbook.steps.tree import Node, OutOfRange, flat, linear, no_meanin
 class FactorGraph(Discrete):
     """A factor is known by the numbers of its variables. Free letters range over the nodes: f, X, and u for any."""
 
-    protected, reserved, settable = "pPZmμ", "fgx", "x"
+    protected, reserved, settable = "pPZmμ", "fgx", "xZ"
 
     def __init__(self, scopes: Sequence[Sequence[int]], table: Callable[[Sequence[int]], Any]) -> None:
         super().__init__([([f"x_{k}" for k in scope], table(scope)) for scope in scopes])
@@ -108,7 +108,8 @@ class FactorGraph(Discrete):
         if is_rule and at.condition("at a leaf") and self.graph.degree(source) > 1:
             raise OutOfRange
         edge, table, _ = self.branch(source, target)
-        return self.folded(table, self.values([edge], node.args, at))
+        args = [argument for argument in node.args if not (argument.is_bare and argument.name in "xy")]
+        return self.folded(table, self.values([edge], args, at))
 
     def folded(self, table: Any, values: Mapping[str, int]) -> Value:
         return self.summed(table, values)
@@ -122,7 +123,7 @@ class FactorGraph(Discrete):
             return self.summed(table, self.values([s for s, n in zip(self.domains, table.shape) if n > 1], (), at))
         if node.name in "mμνδ" and node.subs and node.subs[0].op == "→":
             return self.message(node, at)
-        if node.name in "fg" or node.name in "ψφ" and node.subs and "C" not in node.names():
+        if node.name in "fg" or node.name in "ψφ" and node.subs and (node.text == "ψ_C" or "C" not in node.names()):
             slots = self.factors[self.factor(node, at)]
             return self.summed(self.tables[slots], self.values(slots, node.args, at))
         return self.summed(self.product, {}) if node.key == "Z" and node.is_bare else super().value(node, at)
@@ -143,12 +144,11 @@ class Chain(FactorGraph):
         pairs = list(combinations(range(1, d + 1), 2)) if is_complete else [(i, i + 1) for i in range(1, d)]
         super().__init__(pairs, lambda scope: rng.choice(np.arange(1.0, 10), (k, k), replace=False))
         self.constants, self.size = {"d": d, "k": k}, f"d = {d}, k = {k}"
-        self.special = cache(lambda case: Chain((4, 3, 6, 5)[case - 1], k, seed, is_complete=case == 4))
+        self.special = cache(lambda case: Chain((d, 4, 3, 6)[case - 1], k, seed, is_complete=case == 1))
 
     def special_case(self, at: Evaluation) -> Model:
-        case = at.condition("when d = 4", "when d = 3", "when d = 6", "on the complete graph")
-        if 0 < case < 4 and at.relation.names() & set("dijt"):
-            raise OutOfRange  # a formula for any length must hold for any length
+        is_general = at.relation.names() & set("dijt")  # a formula for any length must hold for any length
+        case = at.condition("on the complete graph", *[] if is_general else (f"when d = {d}" for d in (4, 3, 6)))
         return self.special(case) if case else self
 
     def factor(self, node: Node, at: Evaluation) -> str:

@@ -12,6 +12,8 @@ from pgmlib.workbook.steps.evaluation import Evaluation
 from pgmlib.workbook.steps.scope import Variable
 from pgmlib.workbook.steps.tree import Node, Unknown, flat, no_meaning
 
+_PLAIN = "name", "number", "add", "negative", "tuple", "dots", "set", "range"
+
 
 class Model:
     """A name gets its value from its definition, never from the formula that a question asks for."""
@@ -31,6 +33,8 @@ class Model:
     """Letters that keep their meaning inside a sum over them."""
     loose_constants: str = ""
     """Letters that, if nothing defines them, stand for some constant."""
+    sampled: tuple[str, ...] = ()
+    """How the names of the data begin. A few of their values are tried, not all."""
     partition: tuple[int, ...] = ()
     is_continuous = False
     is_symbolic = False
@@ -45,6 +49,14 @@ class Model:
 
     def constant(self, name: str, at: Evaluation) -> int:
         return self.constants[name]
+
+    def is_setting(self, relation: Node) -> bool:
+        """Is this a relation between indices, sizes or variables, such as t > 1, N = 1 or C = B?"""
+        left, right = relation.args
+        parts = [*left.walk(), *right.walk()]
+        is_plain = all(part.op in _PLAIN and not (part.op == "name" and part.args) for part in parts)
+        names = left.names() | right.names()
+        return is_plain and bool(names) and names <= {*self.indices, *self.constants, *self.settable}
 
     def special_case(self, at: Evaluation) -> "Model":
         """The model to use, which may meet a condition such as N = 1."""

@@ -24,6 +24,7 @@ class Regression(Model):
     """X = mean + root · (uncorrelated signs), on eight equally likely outcomes. Moments are averages over them."""
 
     protected, loose_constants, is_continuous = "ΣΘμRXepP", "CcZKk", True
+    sampled = ("x_",)
 
     def __init__(self, mean: Any, root: Any, is_gaussian: bool = False, other: Any = None) -> None:
         """`other` is a root for which Θ_ij = 0."""
@@ -63,7 +64,7 @@ class Regression(Model):
         if node.is_bare and node.key in ("d", "V") and node.key not in at.bound:
             return self.positions
         if node.is_bare and node.key not in at.bound and node.key not in ("i", "j"):
-            options: list[Any] = [PAIR, self.rest] if node.key in ("a", "A", "I", "p", "P", "u", "pair") else [self.rest, PAIR]  # fmt: skip
+            options: list[Any] = [PAIR, self.rest] if node.key in (*"aAIpPu", "pair") else [self.rest, PAIR]
             if node.name in self.indices:
                 options = [None, self.rest, "in the rest"]
             picked = options[at.reading(("block", node.key), len(options))]
@@ -109,7 +110,7 @@ class Regression(Model):
         if not set(members) <= set(PAIR):
             raise OutOfRange
         rows = np.array(members) - 1
-        return self.point(at, members) - self.mean[rows] - self.slopes[rows] @ (self.point(at, self.rest) - self.mean[2:])  # fmt: skip
+        return self.point(at, members) - self.mean[rows] - self.slopes[rows] @ (self.point(at, self.rest) - self.mean[2:])
 
     def value(self, node: Node, at: Evaluation) -> Value:
         name, subs = node.key, node.subs
@@ -151,7 +152,7 @@ class Regression(Model):
         row = at.within(which[0], PAIR) - 1 if which else 0
         kinds = ["column", "row", "intercept"][:: -1 if node.name[0] in "aαc" else 1]
         others = [sub for sub in subs if sub not in which]
-        kind = "intercept" if [sub.name for sub in others] == ["0"] else kinds[at.reading(("coefficients", node.name), 3)]  # fmt: skip
+        kind = "intercept" if [sub.name for sub in others] == ["0"] else kinds[at.reading(("coefficients", node.name), 3)]
         if kind == "intercept":
             return self.mean[row] - self.slopes[row] @ self.mean[2:]
         if others:

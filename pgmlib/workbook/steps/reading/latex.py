@@ -79,7 +79,10 @@ class Macro(NamedTuple):
 def spelled(text: str) -> str:
     """`$\\hat\\alpha_t$` becomes INLINE α̂_{t} CLOSE. Outside mathematics only the macros change."""
     text = re.sub(r"(?<=\d)%", r"\\%", re.sub("[\x00-\x08«»]", " ", text))
-    return _Speller().spell(_expanded(deque(_scan(text))))
+    try:
+        return _Speller().spell(_expanded(deque(_scan(text))))
+    except RecursionError:
+        raise TooLarge("its groups are nested too deeply") from None
 
 
 def _scan(text: str) -> Iterator[Raw]:

@@ -1,6 +1,6 @@
 """Tokens to a tree. Where a formula can be bracketed in two ways, an `either` node keeps both."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
@@ -32,7 +32,10 @@ def parse(run: list[Token], matrices: bool) -> Node:
     """`matrices` says that Σ is a covariance, not a sum, and that ^n is a power, not the number of a sequence."""
     if len(run) > MAX_TOKENS:
         raise TooLarge(f"one side is longer than {MAX_TOKENS:,} signs")
-    return _Parser(matrices).listing(_nested(run))
+    try:
+        return _Parser(matrices).listing(_nested(run))
+    except RecursionError:
+        raise TooLarge("it is too long to read") from None
 
 
 def _nested(run: list[Token]) -> list[Item]:
@@ -46,7 +49,8 @@ def _nested(run: list[Token]) -> list[Item]:
             start, items = stack.pop()
             if not stack or BRACKETS[run[start].text] != token.text:
                 raise Unknown(f"a closing {plain([token])} has no partner")
-            stack[-1][1].append(Group(run[start].text, items, run[start : i + 1]))
+            if items or token.text != "}":
+                stack[-1][1].append(Group(run[start].text, items, run[start : i + 1]))
         elif token.text != GAP and (token.text not in (ROW, "&") or run[stack[-1][0]].text == "⟦" and len(stack) > 1):
             stack[-1][1].append(token)
     if len(stack) > 1:
@@ -95,7 +99,7 @@ class _Parser:
         self.matrices, self.products = matrices, 0
 
     def listing(self, items: list[Item]) -> Node:
-        parts = self.arguments(items)
+        parts = self.arguments(items) if len(_split(items, ",", ";")) > 1 else (self.relation(items),)
         return parts[0] if len(parts) == 1 and parts[0].name != "," else Node("tuple", parts, text=_text(items))
 
     def arguments(self, items: list[Item]) -> tuple[Node, ...]:
@@ -148,7 +152,7 @@ class _Parser:
             pieces = _dotted(pieces, "times")
         if pieces[:1] == ["-"] and not left:
             return combined("negative", self.product(pieces[1:]))
-        op = {"/": "over", "∘": "entrywise", "·": "times"}.get(pieces[0]) if pieces and isinstance(pieces[0], str) else None  # fmt: skip
+        op = {"/": "over", "∘": "entrywise", "·": "times"}.get(pieces[0]) if pieces and isinstance(pieces[0], str) else None
         rest = pieces[1:] if op and left else pieces
         if not rest or isinstance(rest[0], str) and rest[0] != "-":
             raise Unknown(f"{rest[0]} lacks an operand" if rest else "an operand is missing")
@@ -189,7 +193,7 @@ class _Parser:
             else:
                 node = self.operand(todo)
                 found.append(replace(node, text=_text(items[start : len(items) - len(todo)])))
-        return list(_differentials(found))
+        return _differentials(found, self.product)
 
     def operand(self, todo: list[Item]) -> Node:
         """Take one operand, with its scripts and arguments, from the end of `todo`."""
@@ -204,7 +208,7 @@ class _Parser:
             node = self.fraction(*(self.inside(todo.pop()) for _ in range(2)))
         elif item.text == "cases" and todo:
             rows = [_split(row, "&") for row in _split(self.inside(todo.pop()), ROW) if row]
-            cells = [[x for x in cell if not getattr(x, "prose", False) and x.text not in ",."] for row in rows for cell in row]  # fmt: skip
+            cells = [[x for x in cell if not getattr(x, "prose", False) and x.text not in ",."] for row in rows for cell in row]
             node = Node("cases", tuple(self.relation(cell) if cell else number(1) for cell in cells))
         elif item.text in BIG or item.text in ("Σ", "Π") and self.is_sum(todo):
             scripts = self.scripts(todo)
@@ -306,11 +310,11 @@ class _Parser:
         signs = [item.text for item in bracket.items]
         if bracket.text not in "([⦃" or not signs or name.name in CALLED:
             return bracket.text in "([⦃{" and bool(signs)
-        if signs[0] == "[" or len(todo) > 2 and _text(todo[-2:-4:-1]) in ("^⊤", "^T") or name.name in "KMT∂":
+        if signs[0] == "[" or _text(todo[-2:-4:-1]).startswith(("^⊤", "^T", "_")) or name.name in "KMT∂":
             return False
         is_lone = signs[0] not in FUNCTIONS | set(BRACKETS) and all(sign in ("_", "{", "'") for sign in signs[1:])
         is_marked = signs[1:] == ["^", "{"] and not _text(bracket.items[2:]).lstrip("{-")[:1].isdigit()
-        is_time = name.name[0] in "αβγξ" and not self.matrices and signs in (["t", "-", "1"], ["t", "+", "1"])
+        is_time = not self.matrices and signs in (["t", "-", "1"], ["t", "+", "1"])
         return is_lone or is_marked or is_time or bool({",", ";", "…", "=", "|"} & set(signs)) and signs.count("|") != 2
 
     def bracket(self, group: Group) -> Node:
@@ -322,7 +326,7 @@ class _Parser:
                 raise Unknown("the entries of a matrix need commas between them")
         else:
             if group.text == "⦃":
-                return Node("set", self.arguments(group.items)) if len(_split(group.items, ",")) > 1 else self.listing(group.items)  # fmt: skip
+                return Node("set", self.arguments(group.items)) if len(_split(group.items, ",")) > 1 else self.listing(group.items)
             node = self.listing(group.items)
             if node.op == "tuple" and all(row.op == "tuple" for row in node.args):
                 return replace(node, op="matrix")
@@ -407,26 +411,24 @@ def _dotted(pieces: list[Piece], op: str) -> list[Piece]:
     return pieces
 
 
-def _differentials(pieces: list[Piece]) -> Iterator[Piece]:
-    """Read ∂F/∂x and ∂/∂x as derivatives, and give each integral sign the dx that closes it."""
-    signs = [piece.name if isinstance(piece, Node) else piece for piece in pieces]
-    if "∂" in signs:
-        at = signs.index("∂")
-        slash = signs.index("/", at) if "/" in signs[at:] else len(signs)
-        body, target = pieces[at + 1 : slash], pieces[slash + 2 : slash + 3]
-        if signs[slash + 1 : slash + 2] != ["∂"] or not target or not isinstance(target[0], Node):
-            raise Unknown("the derivative is not understood")
-        node = Node("derivative", (_Parser(False).product(body),) if body else (), subs=(target[0],))
-        yield from [*pieces[:at], node, *_differentials(pieces[slash + 3 :])]
-    elif "∫" in signs and "d" in signs[(at := len(signs) - 1 - signs[::-1].index("∫")) : -1]:
-        end = signs.index("d", at)
-        targets = []
-        while signs[end + 2 * len(targets) :][:1] == ["d"] and isinstance(x := pieces[end + 2 * len(targets) + 1 :][:1], list) and x:  # fmt: skip
-            targets.append(x[0])
-        body = _Parser(True).product(pieces[at + 1 : end])
-        node = Node("integral", (body,), subs=tuple(x for x in targets if isinstance(x, Node)), text=f"∫ {body.text}")
-        while at and signs[at - 1] == "∫":
-            at -= 1
-        yield from _differentials([*pieces[:at], node, *pieces[end + 2 * len(targets) :]])
+def _differentials(pieces: list[Piece], product: Callable[[list[Piece]], Node]) -> list[Piece]:
+    """Read ∂F/∂x and ∂/∂x as derivatives, and give an integral sign the dx that closes it."""
+    signs = [piece if isinstance(piece, str) else piece.text.partition("^")[0] for piece in pieces] + ["", ""]
+    if "∂" in signs and "/" in signs[(start := signs.index("∂")) :]:
+        mark, stop = "∂", signs.index("/", start)
+        end, body = stop + 1, pieces[start + 1 : stop]
+    elif (starts := [i for i, sign in enumerate(signs) if sign[:1] == "∫"]) and "d" in signs[starts[-1] :]:
+        mark, start, end = "d", starts[-1], signs.index("d", starts[-1])
+        body = pieces[start + 1 : end]
+        while start - 1 in starts:
+            start -= 1
     else:
-        yield from pieces
+        return pieces
+    targets: list[Node] = []
+    while signs[end] == mark and signs[end + 1] and isinstance(target := pieces[end + 1], Node):
+        targets, end = [*targets, target], end + 2
+    if not targets:
+        raise Unknown("it is not clear what a derivative or an integral is with respect to")
+    args = (product(body),) if body or mark == "d" else ()
+    node = Node("derivative" if mark == "∂" else "integral", args, subs=tuple(targets), text=" ".join(signs[start:end]))
+    return _differentials([*pieces[:start], node, *pieces[end:]], product)

@@ -1,0 +1,76 @@
+"""Telling a definition from a slip: an equation that does not hold may be giving a name its meaning."""
+
+from collections.abc import Callable, Iterator, Set
+from dataclasses import replace
+
+from pgmlib.workbook.steps.naming import Definition
+from pgmlib.workbook.steps.reading.claims import Claim
+from pgmlib.workbook.steps.reading.syntax import CALLED
+from pgmlib.workbook.steps.slips import explain
+from pgmlib.workbook.steps.tree import Node, flat, linear
+from pgmlib.workbook.steps.trial import FALSE, HOLDS, Trial
+
+Lookup = Callable[[Node], Trial]
+"""Evaluates a name alone, to see whether it has a meaning yet."""
+
+
+def new_names(claim: Claim, trial: Trial, lookup: Lookup, confirmed: Set[str], may_reuse: bool) -> list[Definition]:
+    """What an equation defines, given that it does not hold. `may_reuse` lets it take over a name in use."""
+    left, right = claim.relation.args
+    for head, body in [(right, left), (left, right)] if claim.sign.text == "≕" else [(left, right), (right, left)]:
+        if head.op == "power" and head.args[0].op == "name" and head.args[1].name == "2":
+            head, body = head.args[0], Node("function", (body,), "√", text=body.text)
+        if head.op == "matrix" and (cells := [d for d in _cells(head, body) if _is_unused(d.head, lookup(d.head))]):
+            return cells
+        is_supposed = body.is_literal and claim.formula.doubt
+        if head.op != "name" or head.name in CALLED and head.args or is_supposed:
+            continue
+        alone = lookup(head)
+        is_subject = claim.is_first and head.text in left.text or claim.sign.text == "≕"
+        if _is_unused(head, alone) or is_subject and _is_renamed(Definition(head, body), claim, alone):
+            return [Definition(head, body)]
+        if is_subject and may_reuse and _is_reused(Definition(head, body), claim, trial, alone, confirmed):
+            return [Definition(head, body)]
+    return []
+
+
+def _is_unused(head: Node, alone: Trial) -> bool:
+    model = alone.models[0]
+    is_spare = head.is_bare and head.name in {*model.indices, *model.loose_constants}
+    return alone.outcome.verdict != HOLDS or is_spare and head.key not in alone.names.earlier
+
+
+def _is_renamed(new: Definition, claim: Claim, alone: Trial) -> bool:
+    """Plainly so: after "let" or with :=, or as another case of a definition, such as ψ_1 after ψ_t."""
+    earlier = alone.names.earlier.get(new.head.key, [])
+    if earlier and all(_pattern(old.head) != _pattern(new.head) for old in earlier):
+        return True
+    is_read = new.body.op != "unread" or new.head.key not in alone.log.guesses
+    return (claim.formula.is_naming or claim.sign.text in "≔≕") and is_read and not new.body.is_literal
+
+
+def _is_reused(new: Definition, claim: Claim, trial: Trial, alone: Trial, confirmed: Set[str]) -> bool:
+    """A letter may take a new meaning without a word. But a near miss of its old one is a slip."""
+    head, body = new
+    if trial.outcome.verdict != FALSE:
+        return False
+    if head.key in alone.log.guesses:
+        return head.key not in confirmed or not explain(trial)
+    is_ours = head.name[0] in alone.models[0].protected and head.key not in alone.names.earlier
+    is_claim = (is_ours or head.args) and not claim.formula.is_gloss or body.is_literal
+    return not is_claim and not explain(trial)
+
+
+def _pattern(head: Node) -> tuple[list[bool], set[str]]:
+    """Which subscripts are free, and which parameters are arguments: L(π) and L(A) are two functions."""
+    is_free = [(linear(sub) or [""])[0] not in ("", "T", "d") for sub in flat(head.subs)]
+    return is_free, {argument.name[:1] for argument in head.args} & set("πaAμσφ")
+
+
+def _cells(matrix: Node, whole: Node) -> Iterator[Definition]:
+    """In Σ = [A, B; C, D], each name stands for its block."""
+    for r, row in enumerate(matrix.args):
+        for c, cell in enumerate(row.args):
+            if cell.op == "name":
+                place = f"{r} {len(matrix.args)} {c} {len(row.args)}"
+                yield Definition(cell, replace(Node("block", (whole,), place), text=cell.text))

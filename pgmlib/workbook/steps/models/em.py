@@ -1,0 +1,97 @@
+"""What questions 4.1 and 4.2 add to an HMM: any θ, the current θ̂ and the M-step's θ*, and averages over data."""
+
+import math
+from dataclasses import replace
+from functools import cache, cached_property, reduce
+
+from pgmlib.workbook.steps import algebra
+from pgmlib.workbook.steps.algebra import Value
+from pgmlib.workbook.steps.evaluation import Evaluation
+from pgmlib.workbook.steps.models import paths
+from pgmlib.workbook.steps.models.hmm import CURRENT, DATA, PATH, SEQUENCE, THETA, Hmm, of_a_path
+from pgmlib.workbook.steps.models.model import Model, Topic
+from pgmlib.workbook.steps.models.paths import Parameters
+from pgmlib.workbook.steps.scope import Variable
+from pgmlib.workbook.steps.tree import Node, OutOfRange, number
+
+
+class Learning(Hmm):
+    def __init__(self, current: Parameters, other: Parameters) -> None:
+        super().__init__(current)
+        self.any = other
+
+    @cached_property
+    def alone(self) -> "Learning":
+        return Learning(*(replace(theta, x=theta.x[:1]) for theta in (self.current, self.any)))
+
+    def special_case(self, at: Evaluation) -> Model:
+        return self.alone if at.condition("when N = 1") else self
+
+    def theta(self, node: Node, at: Evaluation) -> Parameters:
+        marks = node.name[1:] + node.marks
+        theta = self.marked(marks, node.name[0] == "θ", at) if marks else self.unmarked(at)
+        return theta.moved(node.key[1:], at.nudges) if at.nudges else theta
+
+    def marked(self, marks: str, is_whole: bool, at: Evaluation) -> Parameters:
+        """A star or "new" is the M-step's, and "old" the current. A hat or a prime may be either."""
+        if "*" in marks or "new" in marks or "+1" in marks:
+            return self.current.next
+        if "old" in marks or "(" in marks or marks != "'" and "*" in at.names.marks:
+            return self.current
+        kind = at.reading((marks, is_whole), 2 + (marks == "'"))
+        return self.current if not kind else self.current.next if kind == 1 else self.any
+
+    def unmarked(self, at: Evaluation) -> Parameters:
+        """Any θ. An equation may hold only at a special one; an inequality may not, as it is tight there."""
+        if THETA in at.replaced:
+            return at.replaced[THETA]
+        if "'" in at.names.marks and at.reading(("'", True), 3) == 2:  # θ' is any, so θ is the current one
+            return self.current
+        case = at.relation.name in "=∝" and at.condition("at the optimum", "when θ is the current θ̂", "at the best means")
+        if case == 3:
+            return replace(self.any, mu=self.current.next.mu)
+        return self.any if not case else self.current.next if case == 1 else self.current
+
+    def value(self, node: Node, at: Evaluation) -> Value:
+        if node.key == "F" and not node.subs:  # what 4.1 shows it to be
+            theta = next((part for part in node.args if part.name[:1] == "θ"), THETA)
+            n, everything = self.sequence(node, at), frozenset(range(self.T))
+            weights, joint = (t.table(n, everything, self.T) for t in (self.current, self.theta(theta, at)))
+            return float((weights * algebra.function("log", joint)).sum() / weights.sum())
+        if node.name[0] == "θ" and node.is_bare:
+            return self.theta(node, at)
+        return 1 / self.N if node.name == "p̂" and node.args and not node.given else super().value(node, at)
+
+    def guess(self, node: Node, at: Evaluation) -> Value:
+        if node.key == "q" and node.args and not node.subs:
+            return self.probability(Node("name", node.args, "p", (CURRENT,), (DATA,), node.marks), at)
+        if node.key == "H" and len(node.args) == 1 or node.key in ("KL", "D") and len(node.args) == 2:
+            q, p = of_a_path(node.args[0]), of_a_path(node.args[-1])
+            ratio = Node("over", (number(1), q) if node.key == "H" else (q, p))
+            return self.expectation(Node("mean", (Node("function", (ratio,), "log"),), subs=(q,)), at)
+        return self.multiplier(node, at) if node.key in ("λ", "ν", "η") and not node.args else super().guess(node, at)
+
+    def multiplier(self, node: Node, at: Evaluation) -> float:
+        """A Lagrange multiplier at its solution: for π or a row of A, of either sign, for a sum or an average."""
+        total = (-1) ** at.option("its sign") * self.N ** at.option("the data are summed")
+        if at.option("it is for the other table") == bool(node.subs):
+            return total
+        i = at.held(lambda: at.within(node.subs[0], self.states) if node.subs else at.variable("i", self.states))
+        p, everything = self.current.probability, frozenset(range(self.T))
+        visits = [p(n, {t: i - 1}, everything) / p(n, {}, everything) for n in range(self.N) for t in range(self.T - 1)]
+        return total * math.fsum(visits) / self.N
+
+    def expectation(self, node: Node, at: Evaluation) -> Value:
+        """Over the data, if the subscript says so. With none, it may be over the paths, the data or both."""
+        names = {name for sub in node.subs for name in sub.names()}
+        kind = 0 if names or node.given else at.option("what E is over", 3)
+        if not (kind or "p̂" in names and not names & {"q", "p"} or names and names <= set("xXTDn")):
+            return super().expectation(node, at)
+        if self.N == 1:
+            raise OutOfRange  # a step that averages over the data cannot also take N to be 1
+        (body,) = (replace(node, subs=(PATH,)),) if kind == 2 else node.args
+        over = Variable(SEQUENCE, "n" if "n" in at.bound else SEQUENCE, self.sequences)
+        return reduce(algebra.add, at.runs([over], lambda: at.value(body))) / self.N
+
+
+LEARNING = Topic(cache(lambda: [Learning(*pair) for pair in paths.examples()]))
