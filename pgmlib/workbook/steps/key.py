@@ -7,7 +7,8 @@ from pgmlib.draw.tables import escaped
 from pgmlib.workbook.steps import reply
 from pgmlib.workbook.steps.models.model import Topic
 from pgmlib.workbook.steps.reading.claims import claims
-from pgmlib.workbook.steps.trial import DEFINES, FALSE, HOLDS, UNCHECKED
+from pgmlib.workbook.steps.tree import Node
+from pgmlib.workbook.steps.trial import HOLDS, UNCHECKED
 from pgmlib.workbook.steps.verdicts import Reading, Step
 
 _LEAD_IN = re.compile(r"\*\*([^*]+)\*\*|#+ (.*)")
@@ -64,11 +65,16 @@ def verified(number: str, markdown: str, topic: Topic) -> Verification:
     if not topic.symbolic:
         return report
     model = topic.symbolic()
-    exact = [k for k, step in enumerate(steps) if step.verdict == HOLDS]
+    exact = [k for k, step in enumerate(steps) if step.verdict == HOLDS and not step.why and _is_algebraic(found[k].relation)]
     for k in exact:
         outcome = replace(reading.trials[k], models=[model], ways=1).outcome
-        print(round(__import__("time").process_time(),1), outcome.verdict, outcome.why, steps[k].text[:90])
+        if outcome.verdict != HOLDS:
+            raise AssertionError(f"{number}, line {steps[k].line}: {steps[k].text} is not an identity on symbols")
     return replace(report, identities=f"On SymPy symbols, {len(exact)} of them are identities for {model.size}.")
+
+
+def _is_algebraic(relation: Node) -> bool:
+    return relation.name == "=" and not relation.is_literal and all(node.name != "log" for node in relation.walk())
 
 
 def _asides(markdown: str) -> set[int]:

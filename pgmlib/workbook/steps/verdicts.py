@@ -131,7 +131,7 @@ class Reading:
             head, body = new[0]
             if outcome.verdict == HOLDS or head.name in body.names() or body.op in ("set", "without"):
                 return DEFINES, "gives a meaning to " + ", ".join(head.text for head, _ in new)
-        if outcome.verdict != HOLDS and claim.sign.line in self.asides and not claim.relation.is_literal:
+        if (outcome.verdict != HOLDS or outcome.why) and claim.sign.line in self.asides and not claim.relation.is_literal:
             return DEFINES, "part of an example, which the notebook computes"
         if outcome.verdict != FALSE or self.is_key:
             return outcome.verdict, outcome.why

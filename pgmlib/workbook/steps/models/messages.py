@@ -217,7 +217,7 @@ def _trees(kind: type[FactorGraph]) -> list[FactorGraph]:
 def _symbolic() -> FactorGraph:
     import sympy
 
-    model = FactorGraph(_LECTURE, lambda scope: sympy.symarray("f" + "".join(map(str, scope)), [2] * len(scope)))
+    model = FactorGraph(_LECTURE, lambda scope: sympy.symarray("f" + "".join(map(str, scope)), (2,) * len(scope)))
     model.size = "every choice of tables on binary variables"
     return model
 

@@ -34,6 +34,7 @@ class Regression(Model):
         self.positions, self.rest = range(1, d + 1), list(range(3, d + 1))
         self.indices = dict.fromkeys("ijklm", self.positions)
         self.is_symbolic = root.dtype == object
+        self.points: dict[int, Sequence[Value]] = dict.fromkeys(self.positions, _POINTS)
         self.outcomes = mean + _SIGNS[:, :d] @ root.T
         self.Sigma = root @ root.T
         self.Theta = algebra.power(self.Sigma, -1)
@@ -97,14 +98,14 @@ class Regression(Model):
         if node.name not in ("x", "X") or node.args or node.key in at.names.earlier:
             return None
         members = self.members(Node("set", node.subs), at) if node.subs else self.positions
-        return [Variable(f"x_{k}", f"x_{k}", _POINTS) for k in members]
+        return [Variable(f"x_{k}", f"x_{k}", self.points[k]) for k in members]
 
     def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> list[str]:
         keys = [key for key in used if key.startswith("x_")]
         return ["x_1", "x_2"] if "x_3" in keys and at.condition("as a function of x_i and x_j") else keys
 
     def point(self, at: Evaluation, members: Sequence[int]) -> Any:
-        return np.array([at.cell(f"x_{k}", at.variable(f"x_{k}", _POINTS)) for k in members])
+        return np.array([at.cell(f"x_{k}", at.variable(f"x_{k}", self.points[k])) for k in members])
 
     def residuals(self, at: Evaluation, members: Sequence[int]) -> Any:
         if not set(members) <= set(PAIR):
@@ -245,8 +246,9 @@ def _symbolic(d: int = 4) -> Regression:
     """Every positive definite matrix is L Lᵀ for a triangular L with a positive diagonal."""
     import sympy
 
-    L = [[sympy.Symbol(f"l{r}{c}", real=True, positive=r == c or None) * (c <= r) for c in range(d)] for r in range(d)]
+    L = [[sympy.Symbol(f"l{r}{c}", real=True, positive=r == c or None) * int(c <= r) for c in range(d)] for r in range(d)]
     model = Regression(np.array(sympy.symbols(f"m:{d}", real=True)), np.roll(L, 2, axis=0))
+    model.points = {k: [sympy.Symbol(f"x{k}", real=True)] for k in model.positions}
     model.size = f"every mean and covariance with d = {d}"
     return model
 
