@@ -4,7 +4,7 @@ from pgmlib.workbook.display import primer, problem, solution
 from pgmlib.workbook.examples import bold, compare, compare_table
 from pgmlib.workbook.exercises import practice
 from pgmlib.workbook.handin.program.judging import run_tiny_case, tiny_case
-from pgmlib.workbook.key import confirm
+from pgmlib.workbook.key import confirm, verify
 from pgmlib.workbook.models import nile
 from pgmlib.workbook.session import check, hint, progress
 from pgmlib.workbook.texts import hand_in
@@ -25,4 +25,5 @@ __all__ = [
     "run_tiny_case",
     "solution",
     "tiny_case",
+    "verify",
 ]

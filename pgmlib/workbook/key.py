@@ -1,4 +1,4 @@
-"""Holding a written `**Answer.**` line against a computation."""
+"""Holding the written solutions to account: each short answer against a computation, each formula against models."""
 
 from typing import Any
 
@@ -6,7 +6,8 @@ from pgmlib.draw.tables import escaped
 from pgmlib.workbook.answers.notation import typed
 from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.display import Text
-from pgmlib.workbook.texts import question
+from pgmlib.workbook.steps.key import Verification, verified
+from pgmlib.workbook.texts import in_place, question, questions
 
 
 def confirm(number: str, computed: Any, *alternatives: Any) -> Text:
@@ -21,3 +22,12 @@ def confirm(number: str, computed: Any, *alternatives: Any) -> Text:
             f"{number}: the written answer is {written}, but the computation gives {results}"
         )
     return Text(f"✓ The computation agrees with the written answer to {number}: {escaped(written)}")
+
+
+def verify(number: str) -> Verification:
+    """Test each relation in a question's problem and solution, as written. Raise AssertionError if one is false."""
+    q = question(number)
+    if (mathematics := TASKS[q.number].mathematics) is None:
+        covered = ", ".join(name for name in questions() if TASKS[name].mathematics)
+        raise ValueError(f"question {q.number} has no formulas to verify; those that have are {covered}")
+    return verified(q.number, in_place(q), mathematics)

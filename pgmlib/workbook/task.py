@@ -1,7 +1,7 @@
 """A question as a value: the `Task`, its judge's `Judgement`, and the `Result` that a student is shown."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from pgmlib.draw import Picture
@@ -9,6 +9,7 @@ from pgmlib.draw.tables import escaped
 from pgmlib.workbook.answers.kind import Kind
 from pgmlib.workbook.answers.notation import Unreadable, from_latex, quoted
 from pgmlib.workbook.display import Text
+from pgmlib.workbook.steps import Step, Topic, reply
 
 CORRECT, PARTIAL, INCORRECT = "correct", "partial", "incorrect"
 UNANSWERED, UNREADABLE, SELF_ASSESS = "unanswered", "unreadable", "self-assess"
@@ -57,6 +58,8 @@ class Result:
     """The checklist to mark a proof by, in Markdown."""
     quantities: Mapping[str, bool] | None = None
     """For a program: whether each quantity that it computes is right."""
+    steps: tuple[Step, ...] = ()
+    """For a derivation or a reason: the verdict on each of its relations."""
     file: str = ""
     _draw: Callable[[], Picture] | None = field(default=None, compare=False)
 
@@ -68,12 +71,12 @@ class Result:
     @property
     def feedback(self) -> str:
         """The whole reply, as plain text."""
-        return _lines(self._reply, from_latex(self.rubric))
+        return _lines(self.remarks, reply.as_text(self.steps), self._next, from_latex(self.rubric))
 
     @property
-    def _reply(self) -> str:
+    def _next(self) -> str:
         left = f"Not marked here: {self.by_hand}." if self.by_hand and self.out_of and self.read_as else ""
-        return _lines(self.remarks, left, self.advice)
+        return _lines(left, self.advice)
 
     @property
     def figure(self) -> Picture | None:
@@ -92,17 +95,21 @@ class Result:
     def as_json(self) -> dict[str, Any]:
         always = "file", "question", "status", "points", "out_of", "feedback"
         if_any = "read_as", "slip", "review", "quantities"
-        return {
+        fields = {
             name: getattr(self, name) for name in always + if_any if name in always or getattr(self, name)
         }
+        return fields | ({"steps": [step.as_json() for step in self.steps]} if self.steps else {})
 
     def __repr__(self) -> str:
         return f"{self.headline}\n{self.feedback}"
 
     def _ipython_display_(self) -> None:
-        lines = [escaped(line.strip()) for line in self._reply.splitlines()]
-        text = f"**{escaped(self.headline)}**\n\n" + "  \n".join(lines) + f"\n\n{self.rubric}"
-        Text(text, self.figure)._ipython_display_()
+        remarks, advice = (
+            "  \n".join(escaped(line.strip()) for line in text.splitlines())
+            for text in (self.remarks, self._next)
+        )
+        parts = f"**{escaped(self.headline)}**", remarks, reply.as_markdown(self.steps), advice, self.rubric
+        Text("\n\n".join(filter(None, parts)), self.figure)._ipython_display_()
 
 
 def _lines(*parts: str) -> str:
@@ -125,7 +132,12 @@ class Task:
     by_hand: str = ""
     """What a person still marks, such as "the justification"."""
     hand_points: float = 0
+    mathematics: Topic | None = None
+    """The models in which its formulas have values."""
+    follow_up: Callable[["Task", Result], Result] = lambda task, result: result
+    """Adds to the result of any answer that is not blank, even one that could not be read."""
     rubric: str = ""
+    hint: str = ""
     name: str = ""
 
     def said(self, text: str) -> Any:
@@ -140,6 +152,15 @@ class Task:
         if self.kind.is_blank(text):
             advice = f"Write it in this form: {self.kind.example}"
             return self._result(text, "", Judgement(0, "No answer yet.", advice=advice, status=UNANSWERED))
+        result = self._judged(text, *earlier)
+        try:
+            return self.follow_up(self, result)
+        except Exception as error:
+            return replace(
+                result, message=f"{result.message}\nIts steps could not be tested ({type(error).__name__})."
+            )
+
+    def _judged(self, text: str, *earlier: Any) -> Result:
         try:
             said = self.kind.read(text)
             return self._result(text, self.kind.show(said), self.judge(said, *earlier))

@@ -94,6 +94,19 @@ def question(number: Any) -> Question:
     return questions()[number.strip()]
 
 
+def in_place(q: Question) -> str:
+    """A question's setting, problem and solution, without figures, on the lines that they have in their file."""
+    (section,) = (section for section in sections() if q in section.questions)
+    source = (SOLUTIONS / f"{section.name}.md").read_text(encoding="utf-8-sig")
+    start = source.index(f"## {q.number} ")
+    start = source.rindex("## Setting: ", 0, start) if q.setting else start
+    end = re.compile(r"^(?:## |### (?!Solution))|\Z", re.MULTILINE).search(
+        source, source.index("### Solution", start)
+    )
+    text = _HINT.sub(lambda hint: "\n" * hint[0].count("\n"), source[start : end.start() if end else None])
+    return "\n" * source.count("\n", 0, start) + FIGURE.sub("", text)
+
+
 def unlinked(markdown: str) -> str:
     """Without the links between files, which lead nowhere from a notebook or a PDF."""
     return re.sub(r"\[([^]\n]+)\]\(\w+\.(?:md|py)[^)]*\)", r"\1", markdown)

@@ -40,7 +40,7 @@ class Item(NamedTuple):
     @property
     def false_steps(self) -> list[tuple[int, str, str, str]]:
         """The line, the text, the reason and the slip of each."""
-        steps = getattr(self.result, "steps", ())
+        steps = self.result.steps
         return [(step.line, step.text, step.why, step.slip) for step in steps if step.verdict == "false"]
 
 

@@ -25,11 +25,15 @@ def refutation(trial: Trial) -> str:
 
     where = ", ".join(f"{key} = {shown(value)}" for key, value in sorted(at.free.items()) if " " not in key)
     a, b, *others = map(shown, values)
-    text = f"With {at.model.size}{where and ', and at '}{where}, the left side is {a} but the right side is {b}."
+    text = (
+        f"With {at.model.size}{where and ', and at '}{where}, the left side is {a} but the right side is {b}."
+    )
     if others:
         text += f" At another point they are {' and '.join(others)}, so they are not in proportion."
     if (lone := sorted(indices[0] ^ indices[1])) and not any(side.is_literal for side in trial.relation.args):
-        text += f" The index {lone[0]} is free on the {'left' if lone[0] in indices[0] else 'right'} side only."
+        text += (
+            f" The index {lone[0]} is free on the {'left' if lone[0] in indices[0] else 'right'} side only."
+        )
     numbers = {name: value for name, value in parts.items() if isinstance(value, float | np.ndarray)}
     if len(numbers) > 2 and sum(map(np.size, numbers.values())) <= MAX_NUMBERS:
         text += " There, " + ", ".join(f"{name} = {shown(value)}" for name, value in numbers.items()) + "."
@@ -52,7 +56,9 @@ def _label(at: Evaluation, node: Node) -> str:
         text = part.name + part.marks + (f"_{subs}" if len(subs) == 1 else subs and f"_{{{subs}}}")
         if found and len(found) == 1 and found[0].key in known:
             return f"{found[0].key}={shown(at.index(part))}"
-        lists = [", ".join(written(item, True) for item in at.listed(side)) for side in (part.args, part.given)]
+        lists = [
+            ", ".join(written(item, True) for item in at.listed(side)) for side in (part.args, part.given)
+        ]
         return f"{text}({' | '.join(filter(None, lists))})" if part.args else text
 
     try:

@@ -14,13 +14,19 @@ Lookup = Callable[[Node], Trial]
 """Evaluates a name alone, to see whether it has a meaning yet."""
 
 
-def new_names(claim: Claim, trial: Trial, lookup: Lookup, confirmed: Set[str], may_reuse: bool) -> list[Definition]:
+def new_names(
+    claim: Claim, trial: Trial, lookup: Lookup, confirmed: Set[str], may_reuse: bool
+) -> list[Definition]:
     """What an equation defines, given that it does not hold. `may_reuse` lets it take over a name in use."""
     left, right = claim.relation.args
-    for head, body in [(right, left), (left, right)] if claim.sign.text == "≕" else [(left, right), (right, left)]:
+    for head, body in (
+        [(right, left), (left, right)] if claim.sign.text == "≕" else [(left, right), (right, left)]
+    ):
         if head.op == "power" and head.args[0].op == "name" and head.args[1].name == "2":
             head, body = head.args[0], Node("function", (body,), "√", text=body.text)
-        if head.op == "matrix" and (cells := [d for d in _cells(head, body) if _is_unused(d.head, lookup(d.head))]):
+        if head.op == "matrix" and (
+            cells := [d for d in _cells(head, body) if _is_unused(d.head, lookup(d.head))]
+        ):
             return cells
         is_supposed = body.is_literal and claim.formula.doubt
         if head.op != "name" or head.name in CALLED and head.args or is_supposed:

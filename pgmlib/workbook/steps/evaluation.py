@@ -90,7 +90,9 @@ class Evaluation(Scope):
             return algebra.transpose(self._tuple(inner, is_row=True))
         if inner.is_bare and inner.name in self.model.constants and "T" in self.model.constants:
             return algebra.power(self.value(inner), self.model.constants["T"])
-        return algebra.transpose(self.value(replace(inner, op="name", name="𝟏") if inner.name == "1" else inner))
+        return algebra.transpose(
+            self.value(replace(inner, op="name", name="𝟏") if inner.name == "1" else inner)
+        )
 
     def _tuple(self, node: Node, is_row: bool = False) -> Value:
         cells = [self.value(cell) for cell in self.listed(node.args)]
@@ -104,7 +106,9 @@ class Evaluation(Scope):
     def _dots(self, node: Node) -> Value:
         if node.name == ",":
             raise no_meaning(node)
-        return sums.FOLDS["∑" if node.name == "add" else "∏"]([self.value(term) for term in self.listed([node])])
+        return sums.FOLDS["∑" if node.name == "add" else "∏"](
+            [self.value(term) for term in self.listed([node])]
+        )
 
     def _cases(self, node: Node) -> Value:
         for value, test in zip(node.args[::2], node.args[1::2]):
@@ -119,7 +123,9 @@ class Evaluation(Scope):
         left, right = node.args
         rest = self._relation(right) if right.op == "relation" else 1
         right = right.args[0] if right.op == "relation" else right
-        domain = next((found[0].domain for side in (left, right) if (found := self.model.variables(side, self))), None)
+        domain = next(
+            (found[0].domain for side in (left, right) if (found := self.model.variables(side, self))), None
+        )
         return rest * int(COMPARISONS[node.name](self.index(left, domain), self.index(right, domain)))
 
     def variables(self, node: Node) -> list[Variable] | None:
@@ -195,7 +201,9 @@ _RULES: dict[str, Callable[[Evaluation, Node], Value]] = {
     "either": lambda at, node: at.value(node.args[at.option(node, len(node.args))]),
     "function": lambda at, node: algebra.function(node.name, *map(at.value, node.args)),
     "entry": lambda at, node: at.model.entry(at.value(node.args[0]), node.subs, at),
-    "block": lambda at, node: _block(at.value(node.args[0]), *map(int, node.name.split()), at.model.partition),
+    "block": lambda at, node: _block(
+        at.value(node.args[0]), *map(int, node.name.split()), at.model.partition
+    ),
     "mean": lambda at, node: at.model.expectation(node, at),
     "power": Evaluation._power,
     "transpose": Evaluation._transpose,

@@ -22,7 +22,9 @@ def _differences(first: Node, last: Node) -> Iterator[tuple[Node, Node]]:
     if first == last:
         return
     children = [(node.subs, node.args, node.given) for node in (first, last)]
-    is_same_form = (first.op, first.name) == (last.op, last.name) and all(len(a) == len(b) for a, b in zip(*children))
+    is_same_form = (first.op, first.name) == (last.op, last.name) and all(
+        len(a) == len(b) for a, b in zip(*children)
+    )
     if linear(first) and linear(last) or not is_same_form:
         yield first, last
     else:

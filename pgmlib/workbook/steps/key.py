@@ -42,7 +42,9 @@ class Verification:
         ]
         conditions = dict.fromkeys(step.why for step in self.steps if step.verdict == HOLDS and step.why)
         for condition in conditions:
-            needing = {step.text: step for step in self.steps if step.verdict == HOLDS and step.why == condition}
+            needing = {
+                step.text: step for step in self.steps if step.verdict == HOLDS and step.why == condition
+            }
             parts.append(f"Only {text(condition)}: {'; '.join(map(shown, needing.values()))}.")
         parts += [f"Not checked: {shown(step)}, as {text(step.why)}." for step in self.unchecked]
         return "\n\n".join(parts)
@@ -56,8 +58,8 @@ class Verification:
 
 def verified(number: str, markdown: str, topic: Topic) -> Verification:
     """Raise AssertionError if a step of the text is false, in numbers or on symbols."""
-    found = claims(markdown, topic.matrices)
-    reading = Reading(found, topic.models(), is_key=True, asides=_asides(markdown))
+    found, asides = claims(markdown, topic.matrices), _asides(markdown)
+    reading = Reading(found, topic.models(), is_key=True, asides=asides)
     steps = tuple(reading.steps())
     if slip := reply.first_false(steps):
         raise AssertionError(f"{number}, line {slip.line}: {slip.text}\n{slip.why}")
@@ -65,16 +67,29 @@ def verified(number: str, markdown: str, topic: Topic) -> Verification:
     if not topic.symbolic:
         return report
     model = topic.symbolic()
-    exact = [k for k, step in enumerate(steps) if step.verdict == HOLDS and not step.why and _is_algebraic(found[k].relation)]
+    general = [
+        k
+        for k, step in enumerate(steps)
+        if step.verdict == HOLDS and not step.why and step.line not in asides
+    ]
+    exact = [k for k in general if _is_algebraic(found[k].relation)]
     for k in exact:
         outcome = replace(reading.trials[k], models=[model], ways=1).outcome
         if outcome.verdict != HOLDS:
-            raise AssertionError(f"{number}, line {steps[k].line}: {steps[k].text} is not an identity on symbols")
-    return replace(report, identities=f"On SymPy symbols, {len(exact)} of them are identities for {model.size}.")
+            raise AssertionError(
+                f"{number}, line {steps[k].line}: {steps[k].text} is not an identity on symbols"
+            )
+    return replace(
+        report, identities=f"On SymPy symbols, {len(exact)} of them are identities for {model.size}."
+    )
 
 
 def _is_algebraic(relation: Node) -> bool:
-    return relation.name == "=" and not relation.is_literal and all(node.name != "log" for node in relation.walk())
+    return (
+        relation.name == "="
+        and not relation.is_literal
+        and all(node.name != "log" for node in relation.walk())
+    )
 
 
 def _asides(markdown: str) -> set[int]:

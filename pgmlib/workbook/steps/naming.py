@@ -35,7 +35,9 @@ class Names:
         names = cls({}, {}, marks)
         for place in sorted(definitions.keys() - {step}, key=lambda place: abs(place - step)):
             for definition in definitions[place]:
-                (names.earlier if place < step else names.later).setdefault(definition.head.key, []).append(definition)
+                (names.earlier if place < step else names.later).setdefault(definition.head.key, []).append(
+                    definition
+                )
         return names
 
     def behind(self, node: Node) -> frozenset[tuple[bool, Definition]]:
@@ -168,7 +170,9 @@ def _indices(at: "Evaluation", pairs: list[tuple[Node, Node]], body: Node) -> di
                 return None
             if is_free:
                 bound[letter] = value - offset if offset else value
-                if letter in at.model.constants and given.name in at.model.constants:  # likewise, with j for i
+                if (
+                    letter in at.model.constants and given.name in at.model.constants
+                ):  # likewise, with j for i
                     bound.setdefault(given.name, at.index(Node("name", name=letter)))
             else:
                 with at.binding(bound):

@@ -24,7 +24,9 @@ def tally(steps: Sequence[Step]) -> str:
         DEFINES: ("is a definition or a side condition", "are definitions or side conditions"),
         UNCHECKED: ("could not be checked", "could not be checked"),
     }
-    *others, last = (f"{counts[v]} {forms[counts[v] != 1]}" for v, forms in words.items() if counts[v] or v == HOLDS)
+    *others, last = (
+        f"{counts[v]} {forms[counts[v] != 1]}" for v, forms in words.items() if counts[v] or v == HOLDS
+    )
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -32,7 +34,11 @@ def as_text(steps: Sequence[Step]) -> str:
     """The first false step with its counterexample, and then every step with its mark."""
     slip = first_false(steps)
     lead = [f"Line {slip.line}: {_short(slip.text)}", slip.why] if slip else []
-    rows = [f"{MARKS[s.verdict]} line {s.line}: {_short(s.text)}" + (f"  ({note})" if (note := _note(s, slip)) else "") for s in steps]
+    rows = [
+        f"{MARKS[s.verdict]} line {s.line}: {_short(s.text)}"
+        + (f"  ({note})" if (note := _note(s, slip)) else "")
+        for s in steps
+    ]
     return "\n".join(lead + rows * (len(steps) > bool(slip)))
 
 

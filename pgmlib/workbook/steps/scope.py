@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, NamedTuple, TypeVar
 
 from pgmlib.workbook.steps.algebra import Value
-from pgmlib.workbook.steps.tree import Node, OutOfRange, TooLarge, Unknown
+from pgmlib.workbook.steps.tree import OutOfRange, TooLarge, Unknown
 
 
 class Choice(NamedTuple):

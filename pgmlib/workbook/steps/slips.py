@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from pgmlib.workbook.steps.trial import HOLDS, Trial
 from pgmlib.workbook.steps.tree import Node, combined, flat, linear, number, shifted
+from pgmlib.workbook.steps.trial import HOLDS, Trial
 
 MAX_SEARCH = 40_000  # operations
 _OPPOSITE = dict(zip("≤≥<>", "≥≤><"))
@@ -52,7 +52,9 @@ def changes(relation: Node) -> Iterator[tuple[Slip, Node]]:
         yield slip, replace(relation, args=(changed, right))
 
 
-def _changes(node: Node, factors: list[Node], letters: list[Node], is_term: bool = False) -> Iterator[tuple[Slip, Node]]:
+def _changes(
+    node: Node, factors: list[Node], letters: list[Node], is_term: bool = False
+) -> Iterator[tuple[Slip, Node]]:
     for kind, changed in _here(node, factors if is_term and node.op != "add" else []):
         yield Slip(kind, node.text), changed
     if node.op in ("name", "big", "entry"):
@@ -60,7 +62,9 @@ def _changes(node: Node, factors: list[Node], letters: list[Node], is_term: bool
             yield Slip(kind, node.text), changed
     if node.op != "name":
         for i, child in enumerate(node.args[:1] if node.op == "either" else node.args):
-            for slip, changed in _changes(child, factors, letters, node.op in ("add", "big", "tuple", "function")):
+            for slip, changed in _changes(
+                child, factors, letters, node.op in ("add", "big", "tuple", "function")
+            ):
                 yield slip, replace(node, args=(*node.args[:i], changed, *node.args[i + 1 :]))
 
 
@@ -102,7 +106,12 @@ def _reindexed(node: Node, letters: list[Node], is_index: bool = False) -> Itera
         yield from (("a wrong index", letter) for letter in letters if place[0] and letter != node)
         return
     if node.op == "name" and len(subs := flat(node.subs)) == 2:
-        yield "two indices exchanged", replace(node, subs=subs[::-1] if len(node.subs) == 2 else (replace(node.subs[0], args=subs[::-1]),))
+        yield (
+            "two indices exchanged",
+            replace(
+                node, subs=subs[::-1] if len(node.subs) == 2 else (replace(node.subs[0], args=subs[::-1]),)
+            ),
+        )
     if node.op == "name" and len(node.args) == 2:
         yield "two indices exchanged", replace(node, args=node.args[::-1])
     for part in ("subs", "given") + ("args",) * (node.op not in ("big", "entry")):

@@ -15,7 +15,7 @@ from pgmlib.workbook.steps.evaluation import Evaluation
 from pgmlib.workbook.steps.models.model import Model
 from pgmlib.workbook.steps.naming import Names
 from pgmlib.workbook.steps.scope import Choice, Log
-from pgmlib.workbook.steps.tree import Misfit, Node, OutOfRange, TooLarge, Unknown
+from pgmlib.workbook.steps.tree import Misfit, Node, OutOfRange, Unknown
 
 HOLDS, FALSE, DEFINES, UNCHECKED = "holds", "false", "defines", "unchecked"
 MAX_WORK = 60_000  # operations, for one relation at one value of its indices
@@ -58,18 +58,29 @@ class Trial:
     def _in_some_way(self) -> Outcome:
         """It holds if it does in any way that it might be meant. Otherwise the plainest way is reported."""
         queue, tried = deque([dict(self.reading)]), set[frozenset[Any]]()
-        plainest, guesses = Outcome(UNCHECKED, "the steps before it used up the time for one answer"), set[str]()
+        plainest, guesses = (
+            Outcome(UNCHECKED, "the steps before it used up the time for one answer"),
+            set[str](),
+        )
         while queue and len(tried) < self.ways and self.spent < 2 * MAX_WORK:
             settled = queue.popleft()
             if frozenset(settled.items()) in tried:
                 continue
             known, self.log.choices, self.log.guesses = self.log.choices, {}, set()
             outcome = self._in_every_model(settled)
-            unsettled = [choice for choice in self.log.choices if not choice.is_reading and choice not in settled]
+            unsettled = [
+                choice for choice in self.log.choices if not choice.is_reading and choice not in settled
+            ]
             self.log.choices = known | self.log.choices
             if outcome.verdict == HOLDS:
                 return outcome
-            if not tried or outcome.values and not plainest.values and plainest.verdict == FALSE and not _conditions(settled):
+            if (
+                not tried
+                or outcome.values
+                and not plainest.values
+                and plainest.verdict == FALSE
+                and not _conditions(settled)
+            ):
                 plainest, guesses = outcome, self.log.guesses
             tried.add(frozenset(settled.items()))
             queue += [settled | {choice: n} for choice in unsettled for n in range(1, len(choice.labels))]
@@ -103,7 +114,10 @@ class Trial:
                 is_inequality = self.relation.name == "≠"
                 return Outcome(HOLDS) if is_inequality else Outcome(FALSE, "", at, (a, b, *others[1:]))
         if not tried:
-            return Outcome(FALSE if self.is_key and not self.is_definition else UNCHECKED, "an index runs out of its range")
+            return Outcome(
+                FALSE if self.is_key and not self.is_definition else UNCHECKED,
+                "an index runs out of its range",
+            )
         if self.relation.name == "≠":
             return Outcome(FALSE, f"With {model.size}, the two sides are always equal.")
         if vanished == tried and _conditions(settled) and self._is_about_a_gradient():
@@ -138,7 +152,12 @@ class Trial:
                     free = free | {key: at.free[key]}
 
     def evaluation(
-        self, model: Model, settled: Mapping[Choice, int], free: dict[str, Any], rng: Random, work: int = MAX_WORK
+        self,
+        model: Model,
+        settled: Mapping[Choice, int],
+        free: dict[str, Any],
+        rng: Random,
+        work: int = MAX_WORK,
     ) -> Evaluation:
         self.log.work = work
         return Evaluation(self.relation, model, self.names, settled, dict(free), self.log, rng)
@@ -171,7 +190,9 @@ class Trial:
         """The ratio of the sides, or with "+ const" their difference, must not change with the variables."""
         if algebra.is_matrix(a) and 1 not in a.shape and at.option("each row has its own constant"):
             a, b = a / a.sum(axis=1, keepdims=True), b / b.sum(axis=1, keepdims=True)
-        (a, b), *others = zip(a.ravel(), b.ravel()) if algebra.is_matrix(a) else [(a, b), *self._elsewhere(at)]
+        (a, b), *others = (
+            zip(a.ravel(), b.ravel()) if algebra.is_matrix(a) else [(a, b), *self._elsewhere(at)]
+        )
         if at.has_constant and all(algebra.equal(a - c, b - d) for c, d in others):
             return a, b
         wrong = [(c, d) for c, d in others if not algebra.in_proportion(a, b, c, d)]

@@ -33,6 +33,9 @@ class Step(NamedTuple):
     """Its left side is the right side of the step before."""
     is_displayed: bool = False
 
+    def as_json(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("line", "text", "verdict", "why", "slip")}
+
 
 def judge(text: str, topic: Topic) -> tuple[Step, ...]:
     try:
@@ -68,10 +71,14 @@ class Reading:
         self.definitions: dict[int, list[Definition]] = {}
         self.confirmed: set[str] = set()  # the guessed names with which some step holds
         self.marks = "".join({node.marks: 0 for claim in self.claims for node in claim.relation.walk()})
-        self.settings = {k for k, claim in enumerate(self.claims) if self.models[0].is_setting(claim.relation)}
+        self.settings = {
+            k for k, claim in enumerate(self.claims) if self.models[0].is_setting(claim.relation)
+        }
         for _ in range(2):  # the second pass is for the steps that use a name before it is defined
             for k in range(len(self.claims)):
-                if k not in self.settings and (k not in self.trials or self.trials[k].outcome.verdict != HOLDS):
+                if k not in self.settings and (
+                    k not in self.trials or self.trials[k].outcome.verdict != HOLDS
+                ):
                     self.trials[k] = self.decide(k)
 
     def best(self) -> "Reading":
@@ -79,7 +86,9 @@ class Reading:
         best, asked = self, set()
         while choice := next((choice for choice in best.open_questions() if choice not in asked), None):
             asked.add(choice)
-            others = [replace(best, choices={**best.choices, choice: n}) for n in range(1, len(choice.labels))]
+            others = [
+                replace(best, choices={**best.choices, choice: n}) for n in range(1, len(choice.labels))
+            ]
             best = max(best, *others, key=Reading.score)
         return best
 
@@ -99,7 +108,9 @@ class Reading:
         if trial.outcome.verdict == HOLDS:
             self.confirmed |= trial.log.guesses
         elif k not in self.definitions and claim.relation.name == "=" and claim.sign.line not in self.asides:
-            new = new_names(claim, trial, lambda name: self.alone(k, name, 1), self.confirmed, not self.is_key)
+            new = new_names(
+                claim, trial, lambda name: self.alone(k, name, 1), self.confirmed, not self.is_key
+            )
             self.definitions |= {k: new} if new else {}
         if k not in self.definitions:
             return trial
@@ -116,9 +127,15 @@ class Reading:
         old = self.memory.trials.get(key)
         if not old or any(old.reading.get(choice) != self.choices.get(choice) for choice in old.log.choices):
             sentence = self.claims[k].formula.sentence
-            stated = [self.claims[s].relation for s in sorted(self.settings) if self.claims[s].formula.sentence == sentence]
+            stated = [
+                self.claims[s].relation
+                for s in sorted(self.settings)
+                if self.claims[s].formula.sentence == sentence
+            ]
             ways *= self.memory.spent < MAX_TOTAL_WORK
-            trial = Trial(relation, self.models, names, self.choices, stated[:4], ways, is_definition, self.is_key)
+            trial = Trial(
+                relation, self.models, names, self.choices, stated[:4], ways, is_definition, self.is_key
+            )
             self.memory.trials[key] = trial
             self.memory.spent += trial.spent
         return self.memory.trials[key]
@@ -131,11 +148,19 @@ class Reading:
             head, body = new[0]
             if outcome.verdict == HOLDS or head.name in body.names() or body.op in ("set", "without"):
                 return DEFINES, "gives a meaning to " + ", ".join(head.text for head, _ in new)
-        if (outcome.verdict != HOLDS or outcome.why) and claim.sign.line in self.asides and not claim.relation.is_literal:
+        if (
+            (outcome.verdict != HOLDS or outcome.why)
+            and claim.sign.line in self.asides
+            and not claim.relation.is_literal
+        ):
             return DEFINES, "part of an example, which the notebook computes"
         if outcome.verdict != FALSE or self.is_key:
             return outcome.verdict, outcome.why
-        if claim.fixes_a_value or self.trials[k].log.is_example and any(s.is_literal for s in claim.relation.args):
+        if (
+            claim.fixes_a_value
+            or self.trials[k].log.is_example
+            and any(s.is_literal for s in claim.relation.args)
+        ):
             return DEFINES, "fixes a value, as in an example"
         return (UNCHECKED, doubt) if (doubt := self.doubt(k)) else (FALSE, "")
 
@@ -143,11 +168,17 @@ class Reading:
         """Why a step that fails in the model may still be true as its writer meant it."""
         claim, log = self.claims[k], self.trials[k].log
         before = (other for j, other in enumerate(self.claims[:k]) if j not in self.settings)
-        if log.is_example or any(c.fixes_a_value and c.formula.paragraph == claim.formula.paragraph for c in before):
+        if log.is_example or any(
+            c.fixes_a_value and c.formula.paragraph == claim.formula.paragraph for c in before
+        ):
             return "it seems to be about an example of your own"
         if guessed := sorted(log.guesses - self.confirmed):
             return f"the meaning of {guessed[0]} is not given by a formula"
-        if claim.relation.name in "<>≤≥" and not claim.is_displayed and any(s.is_bare for s in claim.relation.args):
+        if (
+            claim.relation.name in "<>≤≥"
+            and not claim.is_displayed
+            and any(s.is_bare for s in claim.relation.args)
+        ):
             return "it may be a case that the sentence considers"
         return claim.formula.doubt and f"it is not true in general, but {claim.formula.doubt}"
 
@@ -157,7 +188,20 @@ class Reading:
             (verdict, why), slip = self.verdict(k), None
             if verdict == FALSE:
                 refuted += 1
-                slip = explain(self.trials[k]) if refuted <= MAX_EXPLAINED and k not in self.definitions else None
+                slip = (
+                    explain(self.trials[k])
+                    if refuted <= MAX_EXPLAINED and k not in self.definitions
+                    else None
+                )
                 why = " ".join(filter(None, [refutation(self.trials[k]), slip and slip.advice]))
             kind = slip.kind if slip else ""
-            yield Step(claim.sign.line, claim.relation.text, verdict, why, kind, claim.latex, not claim.is_first, claim.is_displayed)
+            yield Step(
+                claim.sign.line,
+                claim.relation.text,
+                verdict,
+                why,
+                kind,
+                claim.latex,
+                not claim.is_first,
+                claim.is_displayed,
+            )

@@ -40,7 +40,9 @@ class Discrete(Model):
 
     def value(self, node: Node, at: Evaluation) -> Value:
         if node.name in ("p", "P") and node.args and not node.marks:
-            at.log.is_example |= any(part.op == "relation" and part.args[1].is_literal for part in node.walk())
+            at.log.is_example |= any(
+                part.op == "relation" and part.args[1].is_literal for part in node.walk()
+            )
             return self.conditional(node, at, lambda values: self.summed(self.product, values) / self.total)
         return super().value(node, at)
 

@@ -47,7 +47,9 @@ class Learning(Hmm):
             return at.replaced[THETA]
         if "'" in at.names.marks and at.reading(("'", True), 3) == 2:  # θ' is any, so θ is the current one
             return self.current
-        case = at.relation.name in "=∝" and at.condition("at the optimum", "when θ is the current θ̂", "at the best means")
+        case = at.relation.name in "=∝" and at.condition(
+            "at the optimum", "when θ is the current θ̂", "at the best means"
+        )
         if case == 3:
             return replace(self.any, mu=self.current.next.mu)
         return self.any if not case else self.current.next if case == 1 else self.current
@@ -69,16 +71,26 @@ class Learning(Hmm):
             q, p = of_a_path(node.args[0]), of_a_path(node.args[-1])
             ratio = Node("over", (number(1), q) if node.key == "H" else (q, p))
             return self.expectation(Node("mean", (Node("function", (ratio,), "log"),), subs=(q,)), at)
-        return self.multiplier(node, at) if node.key in ("λ", "ν", "η") and not node.args else super().guess(node, at)
+        return (
+            self.multiplier(node, at)
+            if node.key in ("λ", "ν", "η") and not node.args
+            else super().guess(node, at)
+        )
 
     def multiplier(self, node: Node, at: Evaluation) -> float:
         """A Lagrange multiplier at its solution: for π or a row of A, of either sign, for a sum or an average."""
         total = (-1) ** at.option("its sign") * self.N ** at.option("the data are summed")
         if at.option("it is for the other table") == bool(node.subs):
             return total
-        i = at.held(lambda: at.within(node.subs[0], self.states) if node.subs else at.variable("i", self.states))
+        i = at.held(
+            lambda: at.within(node.subs[0], self.states) if node.subs else at.variable("i", self.states)
+        )
         p, everything = self.current.probability, frozenset(range(self.T))
-        visits = [p(n, {t: i - 1}, everything) / p(n, {}, everything) for n in range(self.N) for t in range(self.T - 1)]
+        visits = [
+            p(n, {t: i - 1}, everything) / p(n, {}, everything)
+            for n in range(self.N)
+            for t in range(self.T - 1)
+        ]
         return total * math.fsum(visits) / self.N
 
     def expectation(self, node: Node, at: Evaluation) -> Value:

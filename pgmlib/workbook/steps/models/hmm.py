@@ -94,7 +94,9 @@ class Hmm(Model):
         """The sequence that x^(n) or x_nt names, or else the one at hand; from 0."""
         marks = "".join(part.marks for part in node.walk() if part.name[:1] not in _PARAMETERS)
         is_numbered = "n" in at.bound or any(sub.name == "n" for sub in flat(node.subs))
-        return at.variable(marks.partition("(")[2][:1] or ("n" if is_numbered else SEQUENCE), self.sequences) - 1
+        return (
+            at.variable(marks.partition("(")[2][:1] or ("n" if is_numbered else SEQUENCE), self.sequences) - 1
+        )
 
     def time(self, node: Node, at: Evaluation) -> int:
         t = at.within(node, self.positions)
@@ -205,7 +207,9 @@ class Hmm(Model):
             return None
         domains = [self.states, range(1, array.shape[-1] + 1) if name == "μ" else self.states]
         reads = [partial(at.within, sub, domain) for sub, domain in zip(subs, domains)]
-        index = [at.held(read) if name == "a" and read is reads[0] else read() for read in reads]  # a_ij is p(j | i)
+        index = [
+            at.held(read) if name == "a" and read is reads[0] else read() for read in reads
+        ]  # a_ij is p(j | i)
         cells = list(product(*([k - 1] for k in index), *map(range, array.shape[len(index) :])))
         at.cells += [(node.key[1:], name, *cell) for cell in cells]
         value = matrix(array[tuple(k - 1 for k in index)])
@@ -239,7 +243,9 @@ class Hmm(Model):
         over = [variable for part in law.args for variable in at.variables(part) or []]
         if not over or len(node.args) != 1:
             raise no_meaning(node)
-        return reduce(algebra.add, at.runs(over, lambda: algebra.times(at.value(law), at.value(node.args[0]))))
+        return reduce(
+            algebra.add, at.runs(over, lambda: algebra.times(at.value(law), at.value(node.args[0])))
+        )
 
 
 def of_a_path(law: Node) -> Node:

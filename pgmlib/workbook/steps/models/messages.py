@@ -40,7 +40,9 @@ class FactorGraph(Discrete):
             numbers = [at.index(sub) for sub in flat(node.subs)]
             if node.op != "name" or not numbers:
                 raise no_meaning(node)
-            name = ("x_" if node.name in "xX" else "f_") + "".join(map(str, sorted(numbers))).removeprefix("f_")
+            name = ("x_" if node.name in "xX" else "f_") + "".join(map(str, sorted(numbers))).removeprefix(
+                "f_"
+            )
         if name not in self.graph:
             raise OutOfRange
         return name
@@ -50,7 +52,7 @@ class FactorGraph(Discrete):
             return list(self.graph[self.node(node.args[0], at)])
         if node.op == "name" and node.name in ("f", "g", "X", "Y", "x"):
             return [self.node(node, at)]
-        if node.name == "C":
+        if node.name == "C" and node.is_bare:
             return [int(slot[2:]) for slot in self.factors[self.node(node, at)]]
         return super().members(node, at)
 
@@ -66,7 +68,10 @@ class FactorGraph(Discrete):
             slots = [k if isinstance(k, str) else f"x_{k}" for k in found]
         elif node.is_bare and node.name in "xyr" and owner.key in {*at.free, *at.bound, *self.constants}:
             is_whole = node.key == "x" and at.option("x is the whole vector")
-            slots, tail = list(self.domains) if is_whole else [self.node(owner, at)], ""  # x is the value of X
+            slots, tail = (
+                list(self.domains) if is_whole else [self.node(owner, at)],
+                "",
+            )  # x is the value of X
         elif node.name == "x":
             slots, tail = list(self.domains), node.marks
         else:
@@ -86,7 +91,9 @@ class FactorGraph(Discrete):
         if {getattr(part, "slot", "") for part in parts} == set(slots) and at.option("arguments go by name"):
             parts.sort()
         return {
-            slot: at.variable(part.key, part.domain) if isinstance(part, Variable) else at.within(part, self.domains[slot])
+            slot: at.variable(part.key, part.domain)
+            if isinstance(part, Variable)
+            else at.within(part, self.domains[slot])
             for slot, part in zip(slots, parts)
         }
 
@@ -97,14 +104,20 @@ class FactorGraph(Discrete):
         side = nx.node_connected_component(nx.restricted_view(self.graph, [], [(source, target)]), source)
         tables = [self.tables[slots] for f, slots in self.factors.items() if f in side]
         one = np.ones([1] * len(self.domains), dtype=int)
-        return max(source, target), reduce(np.multiply, tables, one), [slot for slot in self.domains if slot in side]
+        return (
+            max(source, target),
+            reduce(np.multiply, tables, one),
+            [slot for slot in self.domains if slot in side],
+        )
 
     def message(self, node: Node, at: Evaluation) -> Value:
         """By what it means: the factors of its branch, with the branch's other variables summed out."""
         source, target = (self.node(end, at) for end in flat(node.subs))
         if source in self.domains and target in self.domains:
             source = next(iter(nx.common_neighbors(self.graph, source, target)), source)
-        is_rule = all(end.is_bare for end in flat(node.subs)) and all(part.op != "big" for part in at.relation.walk())
+        is_rule = all(end.is_bare for end in flat(node.subs)) and all(
+            part.op != "big" for part in at.relation.walk()
+        )
         if is_rule and at.condition("at a leaf") and self.graph.degree(source) > 1:
             raise OutOfRange
         edge, table, _ = self.branch(source, target)
@@ -120,10 +133,17 @@ class FactorGraph(Discrete):
     def value(self, node: Node, at: Evaluation) -> Value:
         if node.name == "F" and node.subs and node.subs[0].op == "→":
             table = self.branch(*(self.node(end, at) for end in node.subs[0].args))[1]
-            return self.summed(table, self.values([s for s, n in zip(self.domains, table.shape) if n > 1], (), at))
+            return self.summed(
+                table, self.values([s for s, n in zip(self.domains, table.shape) if n > 1], (), at)
+            )
         if node.name in "mμνδ" and node.subs and node.subs[0].op == "→":
             return self.message(node, at)
-        if node.name in "fg" or node.name in "ψφ" and node.subs and (node.text == "ψ_C" or "C" not in node.names()):
+        if (
+            node.name in "fg"
+            or node.name in "ψφ"
+            and node.subs
+            and (node.text == "ψ_C" or "C" not in node.names())
+        ):
             slots = self.factors[self.factor(node, at)]
             return self.summed(self.tables[slots], self.values(slots, node.args, at))
         return self.summed(self.product, {}) if node.key == "Z" and node.is_bare else super().value(node, at)
@@ -148,7 +168,9 @@ class Chain(FactorGraph):
 
     def special_case(self, at: Evaluation) -> Model:
         is_general = at.relation.names() & set("dijt")  # a formula for any length must hold for any length
-        case = at.condition("on the complete graph", *[] if is_general else (f"when d = {d}" for d in (4, 3, 6)))
+        case = at.condition(
+            "on the complete graph", *[] if is_general else (f"when d = {d}" for d in (4, 3, 6))
+        )
         return self.special(case) if case else self
 
     def factor(self, node: Node, at: Evaluation) -> str:
@@ -182,6 +204,8 @@ class MaxSum(FactorGraph):
 class Pairwise(FactorGraph):
     """The factor f_C gains a variable w_C, whose states are the configurations of its variables."""
 
+    settable = "xZw"
+
     def variables(self, node: Node, at: Evaluation) -> list[Variable] | None:
         if node.name != "w" or node.args:
             return super().variables(node, at)
@@ -189,7 +213,11 @@ class Pairwise(FactorGraph):
         return [Variable("w", "w", list(product(*(self.domains[slot] for slot in slots))))]
 
     def values(self, slots: Sequence[str], args: Sequence[Node], at: Evaluation) -> dict[str, int]:
-        return dict(zip(slots, at.index(args[0]))) if args and args[0].name == "w" else super().values(slots, args, at)
+        return (
+            dict(zip(slots, at.index(args[0])))
+            if args and args[0].name == "w"
+            else super().values(slots, args, at)
+        )
 
     def value(self, node: Node, at: Evaluation) -> Value:
         if node.name != "w" or not node.args:
@@ -208,7 +236,9 @@ _LECTURE = [(1,), (1, 2, 3), (2, 4), (1, 6)]
 def _trees(kind: type[FactorGraph]) -> list[FactorGraph]:
     def tree(k: int) -> FactorGraph:
         rng = np.random.default_rng(k)
-        return kind(_LECTURE, lambda scope: rng.choice(np.arange(2.0, k**3 + 2), [k] * len(scope), replace=False))
+        return kind(
+            _LECTURE, lambda scope: rng.choice(np.arange(2.0, k**3 + 2), [k] * len(scope), replace=False)
+        )
 
     return [tree(2), tree(3)]
 
@@ -217,7 +247,9 @@ def _trees(kind: type[FactorGraph]) -> list[FactorGraph]:
 def _symbolic() -> FactorGraph:
     import sympy
 
-    model = FactorGraph(_LECTURE, lambda scope: sympy.symarray("f" + "".join(map(str, scope)), (2,) * len(scope)))
+    model = FactorGraph(
+        _LECTURE, lambda scope: sympy.symarray("f" + "".join(map(str, scope)), (2,) * len(scope))
+    )
     model.size = "every choice of tables on binary variables"
     return model
 

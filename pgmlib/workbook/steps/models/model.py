@@ -82,7 +82,9 @@ class Model:
         array = np.squeeze(whole)
         if len(subs := flat(subs)) > array.ndim:
             raise Unknown(f"{algebra.shape(whole)} has no entry {''.join(sub.text for sub in subs)}")
-        return algebra.matrix(array[tuple(at.within(sub, range(1, n + 1)) - 1 for sub, n in zip(subs, array.shape))])
+        return algebra.matrix(
+            array[tuple(at.within(sub, range(1, n + 1)) - 1 for sub, n in zip(subs, array.shape))]
+        )
 
     def number(self, text: str) -> Value:
         if self.is_symbolic:
@@ -103,12 +105,18 @@ class Model:
             for variable, source in zip(found, sources or [None]):
                 if source is None and (len(found) > 1 or self.is_continuous):
                     raise no_meaning(node)
-                value = at.variable(source.key, source.domain) if source else at.within(node.args[1], variable.domain)
+                value = (
+                    at.variable(source.key, source.domain)
+                    if source
+                    else at.within(node.args[1], variable.domain)
+                )
                 if values.setdefault(variable.slot, value) != value:
                     raise Unknown(f"{variable.slot} is given two values")
         return values
 
-    def conditional(self, node: Node, at: Evaluation, probability: Callable[[dict[str, Any]], Value]) -> Value:
+    def conditional(
+        self, node: Node, at: Evaluation, probability: Callable[[dict[str, Any]], Value]
+    ) -> Value:
         """p(args | given), by its definition."""
         wanted, given = self.event(node.args, at), at.held(lambda: self.event(node.given, at))
         if any(given.get(slot, value) != value for slot, value in wanted.items()):

@@ -28,7 +28,9 @@ class Parameters:
     def densities(self) -> Any:
         """[sequence, time, state]"""
         distances = ((self.x[:, :, None] - self.mu) ** 2).sum(axis=-1)
-        return np.exp(-distances / (2 * self.variance)) / (2 * np.pi * self.variance) ** (self.x.shape[-1] / 2)
+        return np.exp(-distances / (2 * self.variance)) / (2 * np.pi * self.variance) ** (
+            self.x.shape[-1] / 2
+        )
 
     def table(self, sequence: int, observed: frozenset[int], length: int) -> Any:
         """p(path, the observations at those times), for every path of that length."""
@@ -46,7 +48,9 @@ class Parameters:
             return 1
         if (key := (sequence, observed, *states.items())) not in self._known:
             length = max([*states, *observed]) + 1
-            agreeing = self.table(sequence, observed, length)[tuple(states.get(t, slice(None)) for t in range(length))]
+            agreeing = self.table(sequence, observed, length)[
+                tuple(states.get(t, slice(None)) for t in range(length))
+            ]
             self._known[key] = np.asarray(np.sum(agreeing)).item()
         return self._known[key]
 

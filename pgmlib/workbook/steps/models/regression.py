@@ -30,7 +30,11 @@ class Regression(Model):
         """`other` is a root for which Θ_ij = 0."""
         d = len(mean)
         self.mean, self.root, self.is_gaussian, self.other = mean, root, is_gaussian, other
-        self.size, self.constants, self.partition = f"d = {d}, i = 1, j = 2", {"d": d, "i": 1, "j": 2}, (2, d - 2)
+        self.size, self.constants, self.partition = (
+            f"d = {d}, i = 1, j = 2",
+            {"d": d, "i": 1, "j": 2},
+            (2, d - 2),
+        )
         self.positions, self.rest = range(1, d + 1), list(range(3, d + 1))
         self.indices = dict.fromkeys("ijklm", self.positions)
         self.is_symbolic = root.dtype == object
@@ -47,15 +51,22 @@ class Regression(Model):
         if self.is_symbolic:
             import sympy
 
-            return np.array(sympy.Matrix(W).solve_least_squares(sympy.Matrix(Y), "LU").applyfunc(sympy.cancel)).T
+            return np.array(
+                sympy.Matrix(W).solve_least_squares(sympy.Matrix(Y), "LU").applyfunc(sympy.cancel)
+            ).T
         return np.linalg.lstsq(W, Y)[0].T
 
     def _case(self, is_centred: int, is_independent: int) -> "Regression":
-        return Regression(self.mean * (not is_centred), self.other if is_independent else self.root, self.is_gaussian)
+        return Regression(
+            self.mean * (not is_centred), self.other if is_independent else self.root, self.is_gaussian
+        )
 
     def special_case(self, at: Evaluation) -> Model:
         is_zero = self.is_gaussian or any(side.name == "0" for side in at.relation.args)
-        case = is_zero and self.other is not None and at.condition("when Θ_ij = 0"), at.condition("when the mean is 0")
+        case = (
+            is_zero and self.other is not None and at.condition("when Θ_ij = 0"),
+            at.condition("when the mean is 0"),
+        )
         return self.cases(*case[::-1]) if any(case) else self
 
     def members(self, node: Node, at: Evaluation) -> Sequence[int]:
@@ -69,7 +80,11 @@ class Regression(Model):
             if node.name in self.indices:
                 options = [None, self.rest, "in the rest"]
             picked = options[at.reading(("block", node.key), len(options))]
-            return picked if isinstance(picked, list) else [at.within(node, self.rest if picked else self.positions)]
+            return (
+                picked
+                if isinstance(picked, list)
+                else [at.within(node, self.rest if picked else self.positions)]
+            )
         return at.positions(node, self.positions)
 
     def entry(self, whole: Value, subs: tuple[Node, ...], at: Evaluation) -> Value:
@@ -111,7 +126,11 @@ class Regression(Model):
         if not set(members) <= set(PAIR):
             raise OutOfRange
         rows = np.array(members) - 1
-        return self.point(at, members) - self.mean[rows] - self.slopes[rows] @ (self.point(at, self.rest) - self.mean[2:])
+        return (
+            self.point(at, members)
+            - self.mean[rows]
+            - self.slopes[rows] @ (self.point(at, self.rest) - self.mean[2:])
+        )
 
     def value(self, node: Node, at: Evaluation) -> Value:
         name, subs = node.key, node.subs
@@ -128,7 +147,9 @@ class Regression(Model):
             return self.entry(whole, subs, at) if subs else whole
         if (found := self.variables(node, at)) is not None and not node.marks:
             return matrix(self.point(at, [int(variable.slot[2:]) for variable in found]))
-        if name in ("e", "X̂") and (not subs or all(sub.op == "number" or sub.name in "ijaA" for sub in flat(subs))):
+        if name in ("e", "X̂") and (
+            not subs or all(sub.op == "number" or sub.name in "ijaA" for sub in flat(subs))
+        ):
             members = [at.index(sub) for sub in flat(subs) if sub.name not in ("a", "A")] or PAIR
             errors = self.residuals(at, members)
             return matrix(errors if name == "e" else self.point(at, members) - errors)
@@ -148,12 +169,22 @@ class Regression(Model):
             return self.slopes.T if at.reading(("columns", node.key)) else self.slopes
         subs = flat(node.subs)
         which = [sub for sub in subs if sub.name in ("i", "j", "1", "2")]
-        if node.name[0] not in "βwbaαcγθ" or len(which) > 1 or not which and node.name[0] not in "βwα" and not subs:
+        if (
+            node.name[0] not in "βwbaαcγθ"
+            or len(which) > 1
+            or not which
+            and node.name[0] not in "βwα"
+            and not subs
+        ):
             return None
         row = at.within(which[0], PAIR) - 1 if which else 0
         kinds = ["column", "row", "intercept"][:: -1 if node.name[0] in "aαc" else 1]
         others = [sub for sub in subs if sub not in which]
-        kind = "intercept" if [sub.name for sub in others] == ["0"] else kinds[at.reading(("coefficients", node.name), 3)]
+        kind = (
+            "intercept"
+            if [sub.name for sub in others] == ["0"]
+            else kinds[at.reading(("coefficients", node.name), 3)]
+        )
         if kind == "intercept":
             return self.mean[row] - self.slopes[row] @ self.mean[2:]
         if others:
@@ -168,12 +199,20 @@ class Regression(Model):
         if node.name not in ("Var", "Cov", "ρ") or len(node.args) > 2:
             return None
         if node.name == "ρ" and node.given:
-            pair, given = ([int(slot[2:]) for slot in self.event(side, at)] for side in (node.args, node.given))
+            pair, given = (
+                [int(slot[2:]) for slot in self.event(side, at)] for side in (node.args, node.given)
+            )
             return self.partial_correlation(pair, given)
         U, V = (self.samples(side, node.given, at) for side in (node.args[0], node.args[-1]))
         if node.name == "ρ":
             return _correlation(U, V)
-        if node.name == "Var" and len(node.args) == 2 or len(node.args) == 2 and U.size == V.size == 8 and at.option(node):
+        if (
+            node.name == "Var"
+            and len(node.args) == 2
+            or len(node.args) == 2
+            and U.size == V.size == 8
+            and at.option(node)
+        ):
             U = V = np.hstack([U, V])  # the covariance matrix of the pair
         return _covariance(U, V)
 
@@ -198,7 +237,9 @@ class Regression(Model):
     def expectation(self, node: Node, at: Evaluation) -> Value:
         if len(node.args) != 1:
             raise no_meaning(node)
-        return reduce(algebra.add, self.each(lambda: at.value(node.args[0]), node.given, at)) / len(self.outcomes)
+        return reduce(algebra.add, self.each(lambda: at.value(node.args[0]), node.given, at)) / len(
+            self.outcomes
+        )
 
     def partial_correlation(self, pair: list[int], given: list[int]) -> Value:
         Y, W = (self.outcomes[:, [k - 1 for k in part]] for part in (pair, given))
@@ -224,7 +265,11 @@ def _covariance(U: Any, V: Any) -> Value:
 
 
 def _correlation(U: Any, V: Any) -> Value:
-    return _covariance(U, V) / algebra.function("√", _covariance(U, U)) / algebra.function("√", _covariance(V, V))
+    return (
+        _covariance(U, V)
+        / algebra.function("√", _covariance(U, U))
+        / algebra.function("√", _covariance(V, V))
+    )
 
 
 @cache
@@ -246,7 +291,10 @@ def _symbolic(d: int = 4) -> Regression:
     """Every positive definite matrix is L Lᵀ for a triangular L with a positive diagonal."""
     import sympy
 
-    L = [[sympy.Symbol(f"l{r}{c}", real=True, positive=r == c or None) * int(c <= r) for c in range(d)] for r in range(d)]
+    L = [
+        [sympy.Symbol(f"l{r}{c}", real=True, positive=r == c or None) * int(c <= r) for c in range(d)]
+        for r in range(d)
+    ]
     model = Regression(np.array(sympy.symbols(f"m:{d}", real=True)), np.roll(L, 2, axis=0))
     model.points = {k: [sympy.Symbol(f"x{k}", real=True)] for k in model.positions}
     model.size = f"every mean and covariance with d = {d}"

@@ -56,4 +56,6 @@ def _read(run: list[Token], matrices: bool) -> Node:
     try:
         return parse(run, matrices)
     except Unknown as error:
-        return Node("unread", name=str(error) if run else "one side is in words", text=writing.plain(run[:200]))
+        return Node(
+            "unread", name=str(error) if run else "one side is in words", text=writing.plain(run[:200])
+        )

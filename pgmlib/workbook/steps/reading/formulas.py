@@ -9,14 +9,20 @@ from pgmlib.workbook.steps.reading.latex import CLOSE, DISPLAY, GAP, INLINE, ROW
 from pgmlib.workbook.steps.reading.tokens import BRACKETS, OPERATORS, RELATIONS, Token, tokens
 from pgmlib.workbook.steps.reading.writing import plain
 
-_BREAKS = frozenset(",;:.!?⇒⟹⇔⟺∴→←∀∈∉∼~≈⊥⊂⊆≪≫≻⪰\"—#✓∎□")
+_BREAKS = frozenset(',;:.!?⇒⟹⇔⟺∴→←∀∈∉∼~≈⊥⊂⊆≪≫≻⪰"—#✓∎□')
 _LABEL = re.compile(r"[(\[](\w|[\d.]+|\*+|[iv]+)[)\]]|\d+")
 
 # These few words never make a step false. They only stop a refutation, or show that a name is being given.
-_SUPPOSED = re.compile(r"\b(if|iff|whether|would|were|suppose|assum\w*|unless|when|requires?)\b|(not|n't)( \S+){0,3}$")
+_SUPPOSED = re.compile(
+    r"\b(if|iff|whether|would|were|suppose|assum\w*|unless|when|requires?)\b|(not|n't)( \S+){0,3}$"
+)
 _CUT_BEFORE = re.compile(r"\b(of|over|times|plus|minus|by|log|sum)$")
-_CUT_AFTER = re.compile(r"(over|times|plus|minus|divided|multiplied|squared|transposed?|up to|summed|only|would)\b")
-_NAMING = re.compile(r"\b(let|defin(e|ing)|denot(e|ing)|put|writ(e|ing)|call|introduce)\b(?! (us|'s|out|down|this in))")
+_CUT_AFTER = re.compile(
+    r"(over|times|plus|minus|divided|multiplied|squared|transposed?|up to|summed|only|would)\b"
+)
+_NAMING = re.compile(
+    r"\b(let|defin(e|ing)|denot(e|ing)|put|writ(e|ing)|call|introduce)\b(?! (us|'s|out|down|this in))"
+)
 _GLOSS = re.compile(r"\b(where|with|set|setting|take|taking|here)\b")
 
 
@@ -39,7 +45,9 @@ class Formula:
         clause = re.split("[,;]", self.lead.rstrip(" :"))[-1].strip()
         if _SUPPOSED.search(clause):
             return "the sentence may only suppose or deny it"
-        is_cut = _CUT_BEFORE.search(self.lead) and self.tokens[0].mode == CLOSE or _CUT_AFTER.match(self.after)
+        is_cut = (
+            _CUT_BEFORE.search(self.lead) and self.tokens[0].mode == CLOSE or _CUT_AFTER.match(self.after)
+        )
         return "part of it may be said in words" if is_cut or self.is_label else ""
 
     @property
@@ -149,16 +157,31 @@ def _marked(stream: list[Token]) -> list[tuple[Token, bool]]:
     opened: list[int] = []
     for i, token in enumerate(stream):
         following = [later.text for later in stream[i + 1 : i + 6]]
-        if token.text == ROW and (token.mode == CLOSE and following[:1] == [ROW] or _opens_with_sign(following)):
+        if token.text == ROW and (
+            token.mode == CLOSE and following[:1] == [ROW] or _opens_with_sign(following)
+        ):
             opened = []
-        if token.prose and opened and token.mode == CLOSE or token.prose and opened and stream[opened[0]].spaced and opened[0] == i - 1:
+        if (
+            token.prose
+            and opened
+            and token.mode == CLOSE
+            or token.prose
+            and opened
+            and stream[opened[0]].spaced
+            and opened[0] == i - 1
+        ):
             for position in opened:
-                is_math[position] = not stream[position].spaced and stream[position - 1].text not in (GAP, ROW)
+                is_math[position] = not stream[position].spaced and stream[position - 1].text not in (
+                    GAP,
+                    ROW,
+                )
             opened = []
         in_list = token.text == "," and "…" in [earlier.text for earlier in stream[max(i - 1, 0) : i + 4]]
         is_separator = token.prose or token.text in (ROW, GAP, "&") or token.text in _BREAKS and not in_list
         if token.text in BRACKETS.values():
-            is_math.append(bool(opened) or token.mode != CLOSE or not any(t.prose for t in stream[max(i - 12, 0) : i]))
+            is_math.append(
+                bool(opened) or token.mode != CLOSE or not any(t.prose for t in stream[max(i - 12, 0) : i])
+            )
             del opened[-1:]
         else:
             is_math.append(bool(opened) or not is_separator)
@@ -182,9 +205,15 @@ def _with_labels(formula: Formula) -> Iterator[Formula]:
         if token.text in "}⌋" and token.text and starts:
             start, braced = starts.pop()
             if token.text == "⌋":
-                label = [part for part in kept[start + 1 : -1] if part.text not in RELATIONS or part is not kept[start + 1]]
+                label = [
+                    part
+                    for part in kept[start + 1 : -1]
+                    if part.text not in RELATIONS or part is not kept[start + 1]
+                ]
                 del kept[start:]
-                if label and not any(part.prose or part.text.isascii() and len(part.text) > 2 for part in label):
+                if label and not any(
+                    part.prose or part.text.isascii() and len(part.text) > 2 for part in label
+                ):
                     labels.append([*label, Token("=", token.line, True, token.mode), *kept[braced:]])
             body = start
     formula.tokens = kept

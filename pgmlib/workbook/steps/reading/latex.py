@@ -55,10 +55,16 @@ _SPELLINGS = {
 _SIGNS = {f"\\{name}": sign for sign, names in _SPELLINGS.items() for name in names.split()} | {"\\ ": " "}
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "widetilde": "\u0303", "bar": "\u0304"}
 _ACCENTS["overline"] = "\u0304"
-_FONT = re.compile(r"math(bf|bb|bbm|cal|it|sf|ds|scr|op)|boldsymbol|bm|pmb|vec|boxed|cancel|substack|ensuremath")
+_FONT = re.compile(
+    r"math(bf|bb|bbm|cal|it|sf|ds|scr|op)|boldsymbol|bm|pmb|vec|boxed|cancel|substack|ensuremath"
+)
 _WORDS = re.compile(r"text(rm|it|bf|sf|tt|normal)?|emph|mathrm|operatorname|mbox|(short)?intertext")
-_IGNORED = re.compile(r"label|tag|(eq)?ref|[hv]space|[hv]?phantom|color|includegraphics|(sub)*section|paragraph")
-_DISPLAYED = re.compile(r"(fl)?align(ed)?(at)?|equation|eqnarray|gather(ed)?|multline|(display)?math|split|array")
+_IGNORED = re.compile(
+    r"label|tag|(eq)?ref|[hv]space|[hv]?phantom|color|includegraphics|(sub)*section|paragraph"
+)
+_DISPLAYED = re.compile(
+    r"(fl)?align(ed)?(at)?|equation|eqnarray|gather(ed)?|multline|(display)?math|split|array"
+)
 _DEFINERS = re.compile(r"\\((re)?newcommand|providecommand|def|DeclareMathOperator|DeclarePairedDelimiter)")
 
 
@@ -78,7 +84,8 @@ class Macro(NamedTuple):
 
 def spelled(text: str) -> str:
     """`$\\hat\\alpha_t$` becomes INLINE α̂_{t} CLOSE. Outside mathematics only the macros change."""
-    text = re.sub(r"(?<=\d)%", r"\\%", re.sub("[\x00-\x08«»]", " ", text))
+    text = re.sub(r"[\x00-\x08«»]|(?<!\\)#(?!\d).*", " ", text)  # as on a sheet, a # starts a comment
+    text = re.sub(r"(?<=\d)%", r"\\%", text)
     try:
         return _Speller().spell(_expanded(deque(_scan(text))))
     except RecursionError:
@@ -197,7 +204,9 @@ class _Speller:
         parts = []
         while todo:
             token = todo.popleft()
-            if token.line > self.line + 1 and self.closers == ["$"]:  # a dollar left open ends with its paragraph
+            if token.line > self.line + 1 and self.closers == [
+                "$"
+            ]:  # a dollar left open ends with its paragraph
                 parts.append(self.close())
             parts.append("\n" * (token.line - self.line) + token.space)
             self.line = max(self.line, token.line)
@@ -236,7 +245,9 @@ class _Speller:
         if name in ("begin", "end"):
             return self.environment(name == "begin", _joined(_argument(todo)).rstrip("*"), todo)
         if name in _ACCENTS:
-            return re.sub(r"[^\W\d_]", lambda letter: letter[0] + _ACCENTS[name], self.argument(todo), count=1)
+            return re.sub(
+                r"[^\W\d_]", lambda letter: letter[0] + _ACCENTS[name], self.argument(todo), count=1
+            )
         if name in ("frac", "dfrac", "tfrac", "cfrac"):
             return f"⁄{{{self.argument(todo)}}}{{{self.argument(todo)}}}"
         if name == "sqrt":

@@ -51,7 +51,9 @@ def _nested(run: list[Token]) -> list[Item]:
                 raise Unknown(f"a closing {plain([token])} has no partner")
             if items or token.text != "}":
                 stack[-1][1].append(Group(run[start].text, items, run[start : i + 1]))
-        elif token.text != GAP and (token.text not in (ROW, "&") or run[stack[-1][0]].text == "⟦" and len(stack) > 1):
+        elif token.text != GAP and (
+            token.text not in (ROW, "&") or run[stack[-1][0]].text == "⟦" and len(stack) > 1
+        ):
             stack[-1][1].append(token)
     if len(stack) > 1:
         raise Unknown("a bracket is left open")
@@ -75,7 +77,9 @@ def _either(options: list[Node]) -> Node:
 
 
 def _is_prefix(piece: Piece) -> bool:
-    return isinstance(piece, Node) and piece.op in ("big", "function", "derivative", "mean") and not piece.args
+    return (
+        isinstance(piece, Node) and piece.op in ("big", "function", "derivative", "mean") and not piece.args
+    )
 
 
 def _letters(big: Node) -> set[str]:
@@ -100,7 +104,9 @@ class _Parser:
 
     def listing(self, items: list[Item]) -> Node:
         parts = self.arguments(items) if len(_split(items, ",", ";")) > 1 else (self.relation(items),)
-        return parts[0] if len(parts) == 1 and parts[0].name != "," else Node("tuple", parts, text=_text(items))
+        return (
+            parts[0] if len(parts) == 1 and parts[0].name != "," else Node("tuple", parts, text=_text(items))
+        )
 
     def arguments(self, items: list[Item]) -> tuple[Node, ...]:
         """Expressions between commas. Those on each side of dots become one `dots` node."""
@@ -117,7 +123,9 @@ class _Parser:
         for i, item in enumerate(items):
             if item.text in _COMPARISONS or item.text == "∖" and not _COMPARISONS & {x.text for x in items}:
                 sides = self.expression(items[:i]), self.relation(items[i + 1 :])
-                return Node("without" if item.text == "∖" else "relation", sides, item.text, text=_text(items))
+                return Node(
+                    "without" if item.text == "∖" else "relation", sides, item.text, text=_text(items)
+                )
         return self.expression(items)
 
     def expression(self, items: list[Item]) -> Node:
@@ -134,12 +142,21 @@ class _Parser:
         parts = _dotted(["…" if term == ["…"] else self.product(term) for term in terms], "add")
         nodes = [part for part in parts if isinstance(part, Node)]
         readings = [combined("add", *nodes) if len(nodes) > 1 else nodes[0]]
-        for i, term in enumerate(terms[:-1]):  # a sum's index in the next term suggests that brackets were left out
+        for i, term in enumerate(
+            terms[:-1]
+        ):  # a sum's index in the next term suggests that brackets were left out
             for at, big in enumerate(term):
-                if isinstance(big, Node) and big.name == "∑" and _is_prefix(big) and _uses(terms[i + 1], _letters(big)):
+                if (
+                    isinstance(big, Node)
+                    and big.name == "∑"
+                    and _is_prefix(big)
+                    and _uses(terms[i + 1], _letters(big))
+                ):
                     end = max(j for j in range(i + 1, len(terms)) if _uses(terms[j], _letters(big))) + 1
                     body = self.total([term[at + 1 :], *terms[i + 1 : end]])
-                    return _either([*readings, self.total([*terms[:i], [*term[: at + 1], body], *terms[end:]])])
+                    return _either(
+                        [*readings, self.total([*terms[:i], [*term[: at + 1], body], *terms[end:]])]
+                    )
         return readings[0]
 
     def product(self, pieces: list[Piece], left: Node | None = None) -> Node:
@@ -152,7 +169,11 @@ class _Parser:
             pieces = _dotted(pieces, "times")
         if pieces[:1] == ["-"] and not left:
             return combined("negative", self.product(pieces[1:]))
-        op = {"/": "over", "∘": "entrywise", "·": "times"}.get(pieces[0]) if pieces and isinstance(pieces[0], str) else None
+        op = (
+            {"/": "over", "∘": "entrywise", "·": "times"}.get(pieces[0])
+            if pieces and isinstance(pieces[0], str)
+            else None
+        )
         rest = pieces[1:] if op and left else pieces
         if not rest or isinstance(rest[0], str) and rest[0] != "-":
             raise Unknown(f"{rest[0]} lacks an operand" if rest else "an operand is missing")
@@ -163,7 +184,9 @@ class _Parser:
                 factor = replace(first, args=(self.product(rest[1:count]),))
             else:
                 factor = first if count == 1 and isinstance(first, Node) else self.product(rest[:count])
-            joined = Node(op or "times", (left, factor), text=f"{left.text} {factor.text}") if left else factor
+            joined = (
+                Node(op or "times", (left, factor), text=f"{left.text} {factor.text}") if left else factor
+            )
             readings.append(self.product(rest[count:], joined))
         return _either(readings)
 
@@ -208,7 +231,11 @@ class _Parser:
             node = self.fraction(*(self.inside(todo.pop()) for _ in range(2)))
         elif item.text == "cases" and todo:
             rows = [_split(row, "&") for row in _split(self.inside(todo.pop()), ROW) if row]
-            cells = [[x for x in cell if not getattr(x, "prose", False) and x.text not in ",."] for row in rows for cell in row]
+            cells = [
+                [x for x in cell if not getattr(x, "prose", False) and x.text not in ",."]
+                for row in rows
+                for cell in row
+            ]
             node = Node("cases", tuple(self.relation(cell) if cell else number(1) for cell in cells))
         elif item.text in BIG or item.text in ("Σ", "Π") and self.is_sum(todo):
             scripts = self.scripts(todo)
@@ -241,7 +268,9 @@ class _Parser:
                 if "^" in scripts:
                     node = self.raised(node, scripts["^"])
                     if is_power_first and "_" in scripts and self.matrices and node.op == "power":
-                        node = _either([node, self.subscripted(self.raised(whole, scripts["^"]), scripts["_"], False)])
+                        node = _either(
+                            [node, self.subscripted(self.raised(whole, scripts["^"]), scripts["_"], False)]
+                        )
             elif sign == "'":
                 todo.pop()
                 is_primed = is_name and not self.matrices
@@ -272,7 +301,12 @@ class _Parser:
         marks, power = "", []
         for item in items:
             word = _text([item]).replace(" ", "")
-            is_counter = item.text == "(" and word[1:-1].removesuffix("+1").isalpha() or word == "n" and not self.matrices
+            is_counter = (
+                item.text == "("
+                and word[1:-1].removesuffix("+1").isalpha()
+                or word == "n"
+                and not self.matrices
+            )
             if item.text in ("*", "'", "new", "old") or is_counter and (len(items) == 1 or item.text == "("):
                 inner = word.strip("()")
                 marks += inner if inner in ("*", "'", "new", "old") else f"({inner})"
@@ -312,10 +346,18 @@ class _Parser:
             return bracket.text in "([⦃{" and bool(signs)
         if signs[0] == "[" or _text(todo[-2:-4:-1]).startswith(("^⊤", "^T", "_")) or name.name in "KMT∂":
             return False
-        is_lone = signs[0] not in FUNCTIONS | set(BRACKETS) and all(sign in ("_", "{", "'") for sign in signs[1:])
+        is_lone = signs[0] not in FUNCTIONS | set(BRACKETS) and all(
+            sign in ("_", "{", "'") for sign in signs[1:]
+        )
         is_marked = signs[1:] == ["^", "{"] and not _text(bracket.items[2:]).lstrip("{-")[:1].isdigit()
         is_time = not self.matrices and signs in (["t", "-", "1"], ["t", "+", "1"])
-        return is_lone or is_marked or is_time or bool({",", ";", "…", "=", "|"} & set(signs)) and signs.count("|") != 2
+        return (
+            is_lone
+            or is_marked
+            or is_time
+            or bool({",", ";", "…", "=", "|"} & set(signs))
+            and signs.count("|") != 2
+        )
 
     def bracket(self, group: Group) -> Node:
         if group.text == "⟦":
@@ -326,12 +368,18 @@ class _Parser:
                 raise Unknown("the entries of a matrix need commas between them")
         else:
             if group.text == "⦃":
-                return Node("set", self.arguments(group.items)) if len(_split(group.items, ",")) > 1 else self.listing(group.items)
+                return (
+                    Node("set", self.arguments(group.items))
+                    if len(_split(group.items, ",")) > 1
+                    else self.listing(group.items)
+                )
             node = self.listing(group.items)
             if node.op == "tuple" and all(row.op == "tuple" for row in node.args):
                 return replace(node, op="matrix")
             return Node("mean", (node,), "E") if group.text == "⟨" else node
-        cells = [[self.expression([x for x in cell if x.text not in (",", ".")]) for cell in row] for row in rows]
+        cells = [
+            [self.expression([x for x in cell if x.text not in (",", ".")]) for cell in row] for row in rows
+        ]
         return Node("matrix", tuple(Node("tuple", tuple(row)) for row in cells))
 
     def fraction(self, above: list[Item], below: list[Item]) -> Node:
@@ -370,12 +418,16 @@ class _Parser:
             return self.expression(items)
         runs: list[list[Item]] = []
         for item in (digit for whole in items for digit in _digits(whole)):
-            is_attached = runs and (item.text in ("+", "-", "_", "^", "'") or runs[-1][-1].text in ("+", "-", "_", "^"))
+            is_attached = runs and (
+                item.text in ("+", "-", "_", "^", "'") or runs[-1][-1].text in ("+", "-", "_", "^")
+            )
             runs[-1].append(item) if is_attached else runs.append([item])
         if len(runs) == 1 and len(items) == 1 and isinstance(items[0], Group):
             inner = self.indices(items[0].items)
             return inner[0] if len(inner) == 1 else Node("set", inner, text=text)
-        return Node("set", tuple(map(self.index, runs)), text=text) if len(runs) > 1 else self.expression(items)
+        return (
+            Node("set", tuple(map(self.index, runs)), text=text) if len(runs) > 1 else self.expression(items)
+        )
 
 
 def _digits(item: Item) -> list[Item]:
@@ -397,8 +449,13 @@ def _dotted(pieces: list[Piece], op: str) -> list[Piece]:
     """Replace a, …, b by one node. Two sums with dots between them become one sum over a list."""
     while "…" in pieces:
         at = pieces.index("…")
-        before, after = [p for p in pieces[:at][-2:] if p != "·"][-1:], [p for p in pieces[at + 1 :][:2] if p != "·"][:1]
-        if not (before and after and isinstance(first := before[0], Node) and isinstance(last := after[0], Node)):
+        before, after = (
+            [p for p in pieces[:at][-2:] if p != "·"][-1:],
+            [p for p in pieces[at + 1 :][:2] if p != "·"][:1],
+        )
+        if not (
+            before and after and isinstance(first := before[0], Node) and isinstance(last := after[0], Node)
+        ):
             raise Unknown("the dots need a first and a last term")
         if _is_prefix(first) and _is_prefix(last) and len(first.subs) == len(last.subs) == 1:
             dots = replace(first, subs=(Node("dots", first.subs + last.subs, ",", text=first.text),))
@@ -430,5 +487,10 @@ def _differentials(pieces: list[Piece], product: Callable[[list[Piece]], Node]) 
     if not targets:
         raise Unknown("it is not clear what a derivative or an integral is with respect to")
     args = (product(body),) if body or mark == "d" else ()
-    node = Node("derivative" if mark == "∂" else "integral", args, subs=tuple(targets), text=" ".join(signs[start:end]))
+    node = Node(
+        "derivative" if mark == "∂" else "integral",
+        args,
+        subs=tuple(targets),
+        text=" ".join(signs[start:end]),
+    )
     return _differentials([*pieces[:start], node, *pieces[end:]], product)

@@ -52,7 +52,10 @@ _PLAIN = [
     (r"\b(sum|prod)_(\w+(?:=[\w+-]+|'))", r"\1_{\2}"),
     (r"(?<=\S)_\(([^()]*)\)", r"_{\1}"),
     (rf"(?<=\S)_(-?{_INDEX}(?:[:→]{_INDEX})?)", r"_{\1}"),
-    (rf"\^(\((?:[^()]|\([^()]*\))*\)|-?(?:\d+(?:\.\d+)?|new|old|{_LETTER}(?:_\{{[^{{}}]*\}})?|[*⊤]))", r"^{\1}"),
+    (
+        rf"\^(\((?:[^()]|\([^()]*\))*\)|-?(?:\d+(?:\.\d+)?|new|old|{_LETTER}(?:_\{{[^{{}}]*\}})?|[*⊤]))",
+        r"^{\1}",
+    ),
     (rf"(?<![^\W_])({_LETTER})(\d+|(?<=[xz])[tTd](?![^\W\d_]))", r"\1_{\2}"),  # x1, f123, zt
     (r"(?<=\S)(?: {2,}| (?=\([ijt] ?[<>≤≥≠=]))", GAP),
 ]
@@ -122,12 +125,16 @@ def _classified(found: list[Token], named: set[str]) -> Iterator[Token]:
         bare = word.removeprefix("\\").rstrip(".")
         attached = after.text in ("_", "^") or after.text in BRACKETS and not after.spaced
         if token.text[0] != "«" and not re.fullmatch(r"[A-Za-z][A-Za-z'.-]+", word):
-            is_article = word in ("a", "A", "I") and token.mode == CLOSE and before.text not in RELATIONS | OPERATORS
+            is_article = (
+                word in ("a", "A", "I") and token.mode == CLOSE and before.text not in RELATIONS | OPERATORS
+            )
             yield token._replace(prose=is_article and _is_english(after))
         elif bare in _WORDS and (attached or script or word[0] == "\\" or _is_used(before, token, after)):
             yield token._replace(text=_WORDS[bare])
         elif token.text[0] != "«" and (script and re.fullmatch("..|[ijklnt]+", word) or set(word) <= named and len(word) == 2 and not _is_english(token) or re.fullmatch("d[xX]", word)):  # fmt: skip
-            yield from (token._replace(text=letter, spaced=token.spaced and not i) for i, letter in enumerate(word))
+            yield from (
+                token._replace(text=letter, spaced=token.spaced and not i) for i, letter in enumerate(word)
+            )
         else:
             is_name = re.fullmatch(r"\\?[A-Za-z]+", word) and (attached or _is_operand(before, token, after))
             is_name = is_name or script or word[:1] == "\\" and token.mode != CLOSE

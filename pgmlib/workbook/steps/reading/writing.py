@@ -6,7 +6,18 @@ from collections.abc import Iterable
 from pgmlib.workbook.steps.reading.latex import GAP, ROW
 from pgmlib.workbook.steps.reading.tokens import RELATIONS, Token
 
-_PLAIN = {"⦃": "❴", "⦄": "❵", "⟦": "[", "⟧": "]", "&": ", ", ROW: "; ", GAP: " ", "≔": ":=", "≕": "=:", "𝟏": "1"}
+_PLAIN = {
+    "⦃": "❴",
+    "⦄": "❵",
+    "⟦": "[",
+    "⟧": "]",
+    "&": ", ",
+    ROW: "; ",
+    GAP: " ",
+    "≔": ":=",
+    "≕": "=:",
+    "𝟏": "1",
+}
 _LATEX = {
     "⦃": r"\lbrace", "⦄": r"\rbrace", "⟦": r"\begin{pmatrix}", "⟧": r"\end{pmatrix}", ROW: r"\\", GAP: "",
     "⁄": r"\frac", "√": r"\sqrt", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "|": r"\vert", "‖": r"\Vert",
@@ -60,4 +71,4 @@ def _sign(text: str) -> str:
         return f"{_ACCENTS[text[1:]]}{{{_sign(text[0])}}}"
     if len(text) > 1 and not text[0].isdigit():
         return rf"\operatorname{{{re.sub('[^A-Za-z]', '', text)}}}"
-    return "?" if text in "\\$%#`~\"" else text
+    return "?" if text in '\\$%#`~"' else text
