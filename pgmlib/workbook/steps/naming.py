@@ -162,7 +162,8 @@ def _indices(at: "Evaluation", pairs: list[tuple[Node, Node]], body: Node) -> di
             is_free = letter in at.model.indices and letter not in bound
             if index == given and (not bound or not index.names() & set(bound)):
                 continue
-            if not linear(given) or not is_free and letter and letter not in {*at.model.constants, *bound}:
+            is_index = linear(given) and given.names() <= {*at.model.indices, *at.model.constants, *at.bound}
+            if not is_index or not is_free and letter and letter not in {*at.model.constants, *bound}:
                 return None
             try:
                 value = at.index(given, at.model.indices.get(letter))
