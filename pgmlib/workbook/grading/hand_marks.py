@@ -168,8 +168,8 @@ def _shown(item: Item, script: Script) -> list[str]:
     words = result.answer.strip() or f"(no answer was read{' in ' * bool(result.file)}{result.file})"
     found = [f"cut short here; the rest is in {result.file}"] * (len(words) > MAX_WORDS)
     found += [
-        f"false step in line {line}: {text[:200]} -- {why[:300]}"
-        for line, text, why, _ in item.false_steps[:5]
+        f"false step in line {step.line}: {step.text[:300]}. {step.why[:700]}"
+        for step in item.false_steps[:5]
     ]
     if item.doubt:
         found.append(f"mark the whole question, because {item.doubt}")

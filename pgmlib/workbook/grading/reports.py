@@ -163,7 +163,7 @@ def summary(everyone: list[Graded]) -> Iterator[str]:
             for mark in marks
             if mark.item.result.status != UNANSWERED
             for slip in sorted(
-                {slip for *_, slip in mark.item.false_steps if slip} or {mark.item.result.slip} - {""}
+                {step.slip for step in mark.item.false_steps if step.slip} or {mark.item.result.slip} - {""}
             )
         )
         if means or slips:

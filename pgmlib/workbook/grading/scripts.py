@@ -11,6 +11,8 @@ from pgmlib.workbook.handin.marks import Marks, marked
 from pgmlib.workbook.handin.program.sources import DEFINES_A_STEP
 from pgmlib.workbook.handin.reports import completed, some
 from pgmlib.workbook.handin.submissions import from_work
+from pgmlib.workbook.steps import Step
+from pgmlib.workbook.steps.trial import FALSE
 from pgmlib.workbook.task import CORRECT, SELF_ASSESS, UNANSWERED, UNREADABLE, Result
 from pgmlib.workbook.texts import questions
 
@@ -38,10 +40,8 @@ class Item(NamedTuple):
         return self.worth if self.doubt else TASKS[number].hand_points
 
     @property
-    def false_steps(self) -> list[tuple[int, str, str, str]]:
-        """The line, the text, the reason and the slip of each."""
-        steps = self.result.steps
-        return [(step.line, step.text, step.why, step.slip) for step in steps if step.verdict == "false"]
+    def false_steps(self) -> list[Step]:
+        return [step for step in self.result.steps if step.verdict == FALSE]
 
 
 class Script(NamedTuple):
