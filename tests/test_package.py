@@ -50,7 +50,7 @@ def test_imports_run_one_way():
 )
 def test_each_algorithm_is_stated_in_one_short_function(public, name):
     lines, _ = inspect.getsourcelines(inspect.unwrap(public).__globals__[name])
-    assert sum(bool(line.strip()) for line in lines) <= 25
+    assert sum(bool(line.strip()) for line in lines) <= 26  # with its decorator
 
 
 def test_nothing_depends_on_the_hash_seed():

@@ -62,9 +62,8 @@ def query(
         tables = [f.given(graph.observed) for f in graph.tables[len(number) :]]
         tables += [graph.tables[X] for X in axes]  # so that an observed variable may be asked for
         greedy = (X for X, _ in greedy_steps(graph, tables, {number[v] for v in kept}))
-        p = variable_elimination(
-            graph, tables, list(greedy if order is None else map(number.__getitem__, order))
-        )
+        steps = list(greedy) if order is None else [number[v] for v in order]
+        p = variable_elimination(graph, tables, steps)
         return Factor(asked, aligned(p.sum_out_all_but(axes).normalised(), p.scope, axes), "p")
 
     return within_range(posterior, model.is_exact)

@@ -17,8 +17,9 @@ def junction_tree(G: nx.Graph, order: Iterable[Node] | None = None) -> nx.Graph:
     disconnected graph are joined by empty sepsets.
     """
     number, neighbours = numbered(G)
-    steps: Iterable[Step] = min_fill(neighbours)
-    if order is not None:
+    if order is None:
+        steps: Iterable[Step] = min_fill(neighbours)  # it eliminates as it chooses
+    else:
         record = eliminate(G, checked_order(number, order, complete=True))
         steps = [(number[v], {number[u] for u in c - {v}}) for v, c in zip(record.order, record.cliques)]
     cliques, parents, _ = clique_tree(steps)

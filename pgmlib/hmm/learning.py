@@ -35,9 +35,7 @@ class Fit:
         verdict = "converged" if self.converged else "not converged"
         first, last, steps = self.log_likelihoods[0], self.log_likelihoods[-1], len(self.log_likelihoods) - 1
         lines = [f"{verdict} after {steps} steps: log-likelihood {first:.6g} → {last:.6g}"]
-        lines += [
-            f"state {i} has collapsed onto one value, so the likelihood means nothing" for i in self.collapsed
-        ]
+        lines += [f"state {i} has collapsed onto one value: the fit is not sound" for i in self.collapsed]
         lines += [f"state {i} is unused: it explains no data" for i in self.unused]
         return "\n".join([*lines, str(self.hmm)])
 

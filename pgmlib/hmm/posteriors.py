@@ -55,7 +55,7 @@ def alpha_beta(pi: Array, A: Array, end: Array, b: Array, gamma: Array, xi: Arra
         for j in range(M):
             alpha[t, j] = b[t, j] * predicted[j] / r[t]
         for j in range(M):
-            predicted[j] = dot(alpha[t], into[j])
+            predicted[j] = dot(alpha[t], into[j])  # the sum over i for the next step; into[j, i] is a_ij
         if unsafe(r[t], predicted):
             return math.nan
     stopping = dot(alpha[-1], end)  # 1, unless the model has an end state
@@ -65,10 +65,11 @@ def alpha_beta(pi: Array, A: Array, end: Array, b: Array, gamma: Array, xi: Arra
             ahead[j] = b[t, j] * beta[j] / r[t]
             gamma[t, j] = alpha[t, j] * beta[j]  # step 5: γ_t = α_t β_t
         if t > 0:
+            slot = t - 1 if len(xi) > 1 else 0  # a fit needs only Σ_t ξ_t, so it gives ξ a single slot
             for i in range(M):
                 beta[i] = dot(A[i], ahead)  # step 4: β_t-1(i) = Σ_j a_ij b_t(j) β_t(j) / r_t
                 for j in range(M):  # step 6: ξ_t(i, j) = α_t-1(i) a_ij b_t(j) β_t(j) / r_t
-                    xi[min(t, len(xi)) - 1, i, j] += alpha[t - 1, i] * A[i, j] * ahead[j]
+                    xi[slot, i, j] += alpha[t - 1, i] * A[i, j] * ahead[j]
     return np.log(r).sum() + math.log(stopping) if stopping >= SAFE else math.nan
 
 
@@ -91,9 +92,8 @@ def unsafe(r: float, predicted: Array) -> bool:
 
 
 @compiled
-def _each_sequence(
-    pi: Array, A: Array, end: Array, b: Array, starts: Array, gamma: Array, xi: Array
-) -> float:
+def _in_turn(pi: Array, A: Array, end: Array, b: Array, starts: Array, gamma: Array, xi: Array) -> float:
+    """`alpha_beta` on each sequence, with no return to Python between them."""
     total = 0.0
     for first, stop in zip(starts, starts[1:]):
         total += alpha_beta(pi, A, end, b[first:stop], gamma[first:stop], xi)
@@ -115,16 +115,13 @@ def _subtract_peaks(table: Array) -> float:
 
 
 def e_step(hmm: HMM, x: Array, starts: Array, every_xi: bool = False) -> tuple[Array, Array, float]:
-    """γ, ξ and the log-likelihood of sequences laid end to end in x.
-
-    A fit needs only the sum of ξ over time, so unless `every_xi` is set, ξ has one slot in which it adds up.
-    """
+    """γ, ξ (summed over time, unless `every_xi`) and the log-likelihood of sequences laid end to end in x."""
     log_b = hmm.emission.log_likelihoods(x)
     log_scale = _subtract_peaks(log_b)  # a common factor in a row changes neither γ nor ξ
     b = np.exp(log_b, out=log_b)
     gamma = b  # to save a table: each entry of b is read for the last time before that of γ is written
     xi = np.zeros((len(x) - 1 if every_xi else 1, *hmm.A.shape))
-    log_likelihood = log_scale + _each_sequence(*hmm.chain, b, starts, gamma, xi)
+    log_likelihood = log_scale + _in_turn(*hmm.chain, b, starts, gamma, xi)
     if math.isnan(log_likelihood):  # scaling was not safe, so start again in logarithms
         log_b, log_likelihood, xi[:] = hmm.emission.log_likelihoods(x), 0.0, 0
         for n, steps in enumerate(map(slice, starts, starts[1:])):

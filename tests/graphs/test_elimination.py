@@ -58,8 +58,9 @@ def test_treewidth_beats_min_fill_where_that_is_not_best():
     graphs = (nx.gnp_random_graph(10, 0.5, seed=seed) for seed in range(3000))
     G = next(G for G in graphs if pgm.treewidth(G) < pgm.eliminate(G, pgm.elimination_order(G)).width)
     assert pgm.treewidth(G) == by_subsets(G)
-    G = nx.gnp_random_graph(10, 0.5, seed=468)  # here the first node that fits leads to a dead end
-    assert pgm.treewidth(G) == by_subsets(G) == 5
+    for seed in 468, 2394:  # in these, the first node that fits leads to a dead end
+        G = nx.gnp_random_graph(10, 0.5, seed=seed)
+        assert pgm.treewidth(G) == by_subsets(G) == 5
     assert [pgm.treewidth(H) for H in (pgm.grid(5), nx.petersen_graph(), nx.empty_graph(3))] == [5, 4, 0]
 
 
