@@ -130,12 +130,10 @@ def _details(mark: Mark) -> Iterator[str]:
         yield from ["No answer was found."] * bool(mark.is_checked and task.points)
     elif task.points and not is_overruled:
         yield from result.remarks.splitlines()
-    elif (
-        not mark.out_of or mark.points < mark.out_of
-    ):  # full marks from a person outweigh the machine's finding
-        yield from (
-            f"Line {line} has a false step, {text}: {why}" for line, text, why, _ in mark.item.false_steps[:3]
-        )
+    if not mark.item.worth or mark.points < mark.item.worth:  # full marks outweigh the machine's finding
+        for step in mark.item.false_steps[:3]:
+            yield f"Line {step.line} has a false step: {step.text}"
+            yield f"    {step.why}"
     if mark.hand.points is not None and not mark.hand.is_whole:
         yield f"For {task.by_hand}: {mark.hand.points:g} of {task.hand_points:g}."
     if mark.hand.comment:

@@ -159,3 +159,12 @@ def test_an_override_that_cannot_count_holds_back_the_total(course):
     course.grade(CLASS)
     course.save([*half_marks(course), {"student": "007", "question": "Q3.1.1", "points": "3"}])
     assert totals(course.grade()) == ["", "59"] and "from 0 to 2" in course.output
+
+
+def test_a_false_step_reaches_the_grader_the_student_and_the_summary(course):
+    course.grade(
+        {"kim/answers.txt": "2.2: Clearly\n  $R_{ij} = \\Theta_{ij} / \\sqrt{\\Theta_{ii} \\Theta_{jj}}$"}
+    )
+    (row,) = [row for row in course.rows() if row["question"] == "Q2.2"]
+    assert "false step in line 2" in row["answer"] and "Line 2 has a false step" in course.feedback("kim")
+    assert "slip, from 1" in (course.folder / "marks-summary.txt").read_text("utf-8")

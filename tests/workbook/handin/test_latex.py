@@ -110,3 +110,11 @@ def test_macros_nest_take_defaults_and_may_not_run_away():
     macros = definitions(r"\def\a#1{<\b{#1}>} \newcommand\b[2][x]{#1#2} \DeclareMathOperator{\tw}{tw}")
     assert expanded(r"\a{p} \b[y]q \ab \\a \tw", macros) == r"<xp> yq \ab \\a \operatorname{tw}"
     assert "without end" in read(document({"1.1": r"\z"}).replace("% mine", r"\def\z{\z\z}"))["1.1"].doubt
+
+
+def test_steps_are_checked_with_the_documents_macros(tmp_path):
+    proof = (
+        "So\n\n$\\edge{\\Theta_{ij}}{\\Theta_{ji}} = 0$, and\n$\\edge{\\Theta_{ii}}{\\Theta_{jj}} = R_{ij}$"
+    )
+    steps = check_json(written(tmp_path, {"hw1.tex": document({"2.2": proof})}))[1]["2.2"]["steps"]
+    assert [(step["line"], step["verdict"]) for step in steps] == [(3, "holds"), (4, "false")]
