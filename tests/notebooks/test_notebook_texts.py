@@ -10,6 +10,7 @@ import pytest
 
 import pgmlib.draw
 import pgmlib.workbook
+from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.texts import FIGURE, ROOT, SOLUTIONS, sections
 
 each_section = pytest.mark.parametrize("section", sections(), ids=lambda section: section.name)
@@ -24,13 +25,14 @@ def sources(section, kind):
 
 
 @each_section
-def test_every_question_is_shown_and_every_written_answer_is_confirmed(section):
+def test_every_question_is_shown_and_every_written_answer_and_formula_is_checked(section):
     code, prose = sources(section, "code"), sources(section, "markdown")
     assert f"primer({section.name[1]})" in code
     for q in section.questions:
         assert f"## {q.number} {q.title}" in prose
         assert f'problem("{q.number}")' in code and f'solution("{q.number}")' in code
         assert (f'confirm("{q.number}"' in re.sub(r"\(\s+", "(", code)) == (q.answer is not None)
+        assert (f'verify("{q.number}")' in code) == bool(TASKS[q.number].mathematics)
 
 
 @each_section
