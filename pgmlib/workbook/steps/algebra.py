@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,6 +40,10 @@ def shape(value: Value) -> str:
     return "{}×{}".format(*value.shape) if is_matrix(value) else "a number"
 
 
+def _scale(a: Value) -> Value:
+    return a.scale if isinstance(a, Identity) else a
+
+
 def _sized(a: Value, b: Value) -> Value:
     """`a`, with the size of `b` if it is an I or a 0 that has none of its own."""
     if isinstance(a, Identity) and not isinstance(b, Identity):
@@ -53,13 +58,17 @@ def add(a: Value, b: Value) -> Value:
     a, b = _sized(a, b), _sized(b, a)
     if shape(a) != shape(b):
         raise Misfit(f"{shape(a)} and {shape(b)} cannot be added")
-    total = a + b
-    return total if is_symbolic(total) else total * (abs(total) > TOLERANCE * abs(a))
+    both = a + b
+    return both if is_symbolic(both) else both * (abs(both) > TOLERANCE * abs(a))
+
+
+def total(*terms: Value) -> Value:
+    return reduce(add, terms)
 
 
 def times(a: Value, b: Value) -> Value:
     if isinstance(a, Identity) or isinstance(b, Identity):
-        product = getattr(a, "scale", a) * getattr(b, "scale", b)
+        product = _scale(a) * _scale(b)
         return product if is_matrix(product) else Identity(product)
     if not (is_matrix(a) and is_matrix(b)):
         return a * b
@@ -158,7 +167,7 @@ def alike(a: Value, b: Value) -> tuple[Value, Value]:
         return a, b.T
     if shape(a) != shape(b):
         raise Misfit(f"the left side is {shape(a)}, and the right side is {shape(b)}")
-    return getattr(a, "scale", a), getattr(b, "scale", b)
+    return _scale(a), _scale(b)
 
 
 def equal(a: Value, b: Value, tolerance: float = TOLERANCE) -> bool:
@@ -174,10 +183,12 @@ def in_proportion(a: Value, b: Value, c: Value, d: Value) -> bool:
     return equal(a * d / (b * c), 1) if b * c != 0 else a * d == 0
 
 
-def shown(value: Value) -> str:
+def shown(value: Value, digits: int = 4) -> str:
     if is_matrix(value):
-        return "[" + "; ".join(", ".join(map(shown, row)) for row in value) + "]"
-    return f"{float(f'{round(value, 12) + 0:.4g}'):g}" if isinstance(value, float | int) else str(value)
+        return "[" + "; ".join(", ".join(shown(entry, digits) for entry in row) for row in value) + "]"
+    if not isinstance(value, float):
+        return str(value)
+    return np.format_float_positional(round(value, 12) + 0, digits, fractional=False, trim="-")
 
 
 def _sympy() -> Any:

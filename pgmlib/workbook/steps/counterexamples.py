@@ -1,19 +1,23 @@
 """A refutation in words: the model, the indices, the two values, and the numbers that they are made from."""
 
+from contextlib import suppress
+from itertools import islice
+
 import numpy as np
 
 from pgmlib.workbook.steps.algebra import Value, shown
+from pgmlib.workbook.steps.comparison import Comparison, compare
 from pgmlib.workbook.steps.evaluation import Evaluation
-from pgmlib.workbook.steps.tree import Node, OutOfRange, Unknown, linear
-from pgmlib.workbook.steps.trial import MAX_WORK, Trial
+from pgmlib.workbook.steps.tree import Misfit, Node, OutOfRange, Unknown, linear
+from pgmlib.workbook.steps.trial import MAX_WORK, NO_VALUE, Trial
 
 MAX_NUMBERS = 40  # more than this is no help to someone checking by hand
 
 
 def refutation(trial: Trial) -> str:
-    _, why, at, values = trial.outcome
-    if at is None:
-        return why
+    if trial.outcome.at is None:
+        return trial.outcome.why
+    at, (_, sides, elsewhere) = _clearest(trial, trial.outcome.at)
     parts: dict[str, Value] = {}
     at.watch = lambda node, value: parts.setdefault(_label(at, node), value)
     indices = []
@@ -24,7 +28,8 @@ def refutation(trial: Trial) -> str:
     at.watch = None
 
     where = ", ".join(f"{key} = {shown(value)}" for key, value in sorted(at.free.items()) if " " not in key)
-    a, b, *others = map(shown, values)
+    digits = next((n for n in (4, 6) if shown(sides[0], n) != shown(sides[1], n)), 8)
+    a, b, *others = (shown(value, digits) for value in sides + elsewhere)
     text = (
         f"With {at.model.size}{where and ', and at '}{where}, the left side is {a} but the right side is {b}."
     )
@@ -38,6 +43,20 @@ def refutation(trial: Trial) -> str:
     if len(numbers) > 2 and sum(map(np.size, numbers.values())) <= MAX_NUMBERS:
         text += " There, " + ", ".join(f"{name} = {shown(value)}" for name, value in numbers.items()) + "."
     return text
+
+
+def _clearest(trial: Trial, first: Evaluation) -> tuple[Evaluation, Comparison]:
+    """Of the first few values of the indices, those at which the sides differ most."""
+
+    def gap(found: tuple[Evaluation, Comparison]) -> float:
+        agrees, (a, b), _ = found[1]
+        return 0 if agrees else 1 + float(np.max(abs(a - b)) / (np.max(abs(a) + abs(b)) or 1))
+
+    first.log.work, trial.spent = MAX_WORK, 0
+    found = [(first, compare(first))]
+    with suppress(Unknown, Misfit, *NO_VALUE):
+        found += islice(trial.comparisons(first.model, first.settled), 12)
+    return max(found, key=gap)
 
 
 def _label(at: Evaluation, node: Node) -> str:

@@ -25,7 +25,7 @@ def new_names(
         if head.op == "power" and head.args[0].op == "name" and head.args[1].name == "2":
             head, body = head.args[0], Node("function", (body,), "√", text=body.text)
         if head.op == "matrix" and (
-            cells := [d for d in _cells(head, body) if _is_unused(d.head, lookup(d.head))]
+            cells := [d for d in _cells(head, body) if _is_free(d.head, lookup(d.head))]
         ):
             return cells
         is_supposed = body.is_literal and claim.formula.doubt
@@ -44,6 +44,10 @@ def _is_unused(head: Node, alone: Trial) -> bool:
     model = alone.models[0]
     is_spare = head.is_bare and head.name in {*model.indices, *model.loose_constants}
     return alone.outcome.verdict != HOLDS or is_spare and head.key not in alone.names.earlier
+
+
+def _is_free(head: Node, alone: Trial) -> bool:
+    return _is_unused(head, alone) or head.key in alone.log.guesses
 
 
 def _is_renamed(new: Definition, claim: Claim, alone: Trial) -> bool:

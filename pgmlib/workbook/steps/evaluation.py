@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -19,13 +18,14 @@ from pgmlib.workbook.steps.tree import Node, OutOfRange, Unknown, no_meaning
 if TYPE_CHECKING:
     from pgmlib.workbook.steps.models.model import Model
 
-COMPARISONS = {"=": operator.eq, "≠": operator.ne, "<": operator.lt, "≤": operator.le, ">": operator.gt}
-COMPARISONS["≥"] = operator.ge
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = dict(
+    zip("=≠<≤>≥", [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge])
+)
 _ARITHMETIC: dict[str, Callable[..., Value]] = {
     "times": algebra.times,
     "entrywise": algebra.entrywise,
     "over": algebra.over,
-    "add": lambda *terms: reduce(algebra.add, terms),
+    "add": algebra.total,
     "negative": lambda a: algebra.times(-1, a),
     "size": algebra.size,
     "norm": algebra.size,
@@ -51,7 +51,6 @@ class Evaluation(Scope):
         """The arguments of the writer's own functions, and a name that a derivative moves."""
         self.inside: list[naming.Definition] = []
         self.has_constant = False
-        self.is_complete = False
         self.watch: Callable[[Node, Value], Any] | None = None
         """For a counterexample: is told the value of each name that the step itself reads."""
         self.model = model.special_case(self)
@@ -195,15 +194,25 @@ class Evaluation(Scope):
         return [self.within(node, domain)]
 
 
+def _block(at: Evaluation, node: Node) -> Value:
+    """One block of a matrix that has been written in blocks. Its name is "row rows column columns"."""
+    whole, place = at.value(node.args[0]), list(map(int, node.name.split()))
+    for axis, (position, count) in enumerate([place[:2], place[2:]]):
+        length = np.shape(whole)[axis]
+        sizes = [1] * count if length == count else [length] if count == 1 else at.model.partition
+        if len(sizes) != count or sum(sizes) != length:
+            raise Unknown("the sizes of the blocks are not clear")
+        whole = np.split(whole, np.cumsum(sizes)[:-1], axis)[position]
+    return algebra.matrix(whole)
+
+
 _RULES: dict[str, Callable[[Evaluation, Node], Value]] = {
     "name": Evaluation._name,
     "number": lambda at, node: at.model.number(node.name),
     "either": lambda at, node: at.value(node.args[at.option(node, len(node.args))]),
     "function": lambda at, node: algebra.function(node.name, *map(at.value, node.args)),
     "entry": lambda at, node: at.model.entry(at.value(node.args[0]), node.subs, at),
-    "block": lambda at, node: _block(
-        at.value(node.args[0]), *map(int, node.name.split()), at.model.partition
-    ),
+    "block": _block,
     "mean": lambda at, node: at.model.expectation(node, at),
     "power": Evaluation._power,
     "transpose": Evaluation._transpose,
@@ -216,14 +225,3 @@ _RULES: dict[str, Callable[[Evaluation, Node], Value]] = {
     "derivative": calculus.derivative,
     "integral": calculus.integral,
 }
-
-
-def _block(whole: Value, row: int, rows: int, column: int, columns: int, partition: tuple[int, ...]) -> Value:
-    """One block of a matrix that has been written as `rows` × `columns` blocks."""
-    for axis, (at, count) in enumerate([(row, rows), (column, columns)]):
-        length = np.shape(whole)[axis]
-        sizes = [1] * count if length == count else [length] if count == 1 else partition
-        if len(sizes) != count or sum(sizes) != length:
-            raise Unknown("the sizes of the blocks are not clear")
-        whole = np.split(whole, np.cumsum(sizes)[:-1], axis)[at]
-    return algebra.matrix(whole)

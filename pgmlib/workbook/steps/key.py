@@ -36,7 +36,7 @@ class Verification:
         text = escaped if is_markdown else str
         parts = [
             text(
-                f"✓ In the problem and the solution of {self.question}, as they are written, {reply.tally(self.steps)}. "
+                f"✓ In {self.question} and its solution, as they are written, {reply.tally(self.steps)}. "
                 f"This is a numerical test in random models ({self.models}), and not a proof. {self.identities}"
             ).strip()
         ]

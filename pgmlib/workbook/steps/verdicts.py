@@ -172,6 +172,11 @@ class Reading:
             c.fixes_a_value and c.formula.paragraph == claim.formula.paragraph for c in before
         ):
             return "it seems to be about an example of your own"
+        ties = (self.claims[j].relation for j in self.settings if j < k)  # as in "take C = B"
+        if self.models[0].is_disputed and any(
+            len({name.lower() for name in tie.names()}) > 1 for tie in ties
+        ):
+            return "it may be about an example of your own"
         if guessed := sorted(log.guesses - self.confirmed):
             return f"the meaning of {guessed[0]} is not given by a formula"
         if (
@@ -180,6 +185,8 @@ class Reading:
             and any(s.is_bare for s in claim.relation.args)
         ):
             return "it may be a case that the sentence considers"
+        if self.models[0].is_disputed and claim.formula.is_discussed:
+            return "it is not true in general, but the sentence may only be discussing it"
         return claim.formula.doubt and f"it is not true in general, but {claim.formula.doubt}"
 
     def steps(self) -> Iterator[Step]:

@@ -18,7 +18,7 @@ from pgmlib.workbook.steps.tree import Node
 class Discrete(Model):
     """The normalised product of some tables, each given with the variables of its axes."""
 
-    protected, settable = "pP", "ABCDEabcde"
+    protected, settable, is_disputed = "pP", "ABCDEabcde", True
 
     def __init__(self, tables: Sequence[tuple[Sequence[str], Any]]) -> None:
         sizes = {slot: n for slots, table in tables for slot, n in zip(slots, table.shape)}
@@ -40,6 +40,9 @@ class Discrete(Model):
 
     def value(self, node: Node, at: Evaluation) -> Value:
         if node.name in ("p", "P") and node.args and not node.marks:
+            at.log.is_example |= node in at.relation.args and any(
+                side.is_literal for side in at.relation.args
+            )
             at.log.is_example |= any(
                 part.op == "relation" and part.args[1].is_literal for part in node.walk()
             )

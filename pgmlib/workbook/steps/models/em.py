@@ -1,8 +1,10 @@
 """What questions 4.1 and 4.2 add to an HMM: any θ, the current θ̂ and the M-step's θ*, and averages over data."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, reduce
+from typing import Any
 
 from pgmlib.workbook.steps import algebra
 from pgmlib.workbook.steps.algebra import Value
@@ -14,8 +16,12 @@ from pgmlib.workbook.steps.models.paths import Parameters
 from pgmlib.workbook.steps.scope import Variable
 from pgmlib.workbook.steps.tree import Node, OutOfRange, number
 
+_ANOTHER = "another θ"
+
 
 class Learning(Hmm):
+    loose_constants = "C"
+
     def __init__(self, current: Parameters, other: Parameters) -> None:
         super().__init__(current)
         self.any = other
@@ -25,7 +31,15 @@ class Learning(Hmm):
         return Learning(*(replace(theta, x=theta.x[:1]) for theta in (self.current, self.any)))
 
     def special_case(self, at: Evaluation) -> Model:
-        return self.alone if at.condition("when N = 1") else self
+        """A step that sums or averages over the data cannot also take N to be 1."""
+        is_over_data = any(
+            part.op == "big" and "n" in replace(part, args=()).names() for part in at.relation.walk()
+        )
+        return self.alone if not is_over_data and at.condition("when N = 1") else self
+
+    def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> dict[str, Any]:
+        """Here a constant is one that is free of θ."""
+        return not at.has_constant and super().varied(used, at) or {_ANOTHER: self.current}
 
     def theta(self, node: Node, at: Evaluation) -> Parameters:
         marks = node.name[1:] + node.marks
@@ -43,8 +57,8 @@ class Learning(Hmm):
 
     def unmarked(self, at: Evaluation) -> Parameters:
         """Any θ. An equation may hold only at a special one; an inequality may not, as it is tight there."""
-        if THETA in at.replaced:
-            return at.replaced[THETA]
+        if theta := at.replaced.get(THETA) or at.bound.get(_ANOTHER):
+            return theta
         if "'" in at.names.marks and at.reading(("'", True), 3) == 2:  # θ' is any, so θ is the current one
             return self.current
         case = at.relation.name in "=∝" and at.condition(
@@ -100,7 +114,7 @@ class Learning(Hmm):
         if not (kind or "p̂" in names and not names & {"q", "p"} or names and names <= set("xXTDn")):
             return super().expectation(node, at)
         if self.N == 1:
-            raise OutOfRange  # a step that averages over the data cannot also take N to be 1
+            raise OutOfRange
         (body,) = (replace(node, subs=(PATH,)),) if kind == 2 else node.args
         over = Variable(SEQUENCE, "n" if "n" in at.bound else SEQUENCE, self.sequences)
         return reduce(algebra.add, at.runs([over], lambda: at.value(body))) / self.N

@@ -70,8 +70,8 @@ class Hmm(Model):
         if name == "Z" and not subs:
             return self.evidence(node, self.events(node.args or [DATA], at).observed, at)
         if name == "r" and len(subs) == 1:
-            t = self.time(subs[0], at)
-            return self.evidence(node, range(t), at) / self.evidence(node, range(t - 1), at)
+            past = range(self.time(subs[0], at))
+            return self.evidence(node, past, at) / self.evidence(node, past[:-1], at)
         if name in ("I", "𝟏") and not node.args:
             return np.eye(self.constants["K"]) if name == "I" else np.ones((self.M, 1), dtype=int)
         return super().value(node, at)
@@ -117,8 +117,8 @@ class Hmm(Model):
             return None
         return [Variable(f"z_{t}", f"z_{t}{node.key[1:]}", self.states) for t in self.times(node, at)]
 
-    def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> list[str]:
-        return [key for key, domain in used.items() if domain is self.states]
+    def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> dict[str, Any]:
+        return super().varied({key: domain for key, domain in used.items() if domain is self.states}, at)
 
     def members(self, node: Node, at: Evaluation) -> Sequence[int]:
         is_size = node.is_bare and node.name in self.constants  # as in i ∈ [M]
@@ -190,7 +190,7 @@ class Hmm(Model):
         def entry(states: Sequence[int]) -> Value:
             z = {time - 1: state - 1 for time, state in zip(places, states)}
             if name[0] == "α":
-                return p(z, past) / p({}, frozenset({"α": (), "α̂": past, "α̃": range(t - 1)}[name]))  # type: ignore[arg-type]
+                return p(z, past) / p({}, frozenset({"α": (), "α̂": past, "α̃": range(t - 1)}[name]))
             if name[0] == "β":
                 scale = p({}, everything) / p({}, past) if name == "β̂" else 1
                 return p(z, everything - past) / p(z, frozenset()) / scale

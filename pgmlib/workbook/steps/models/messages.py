@@ -21,6 +21,7 @@ class FactorGraph(Discrete):
     """A factor is known by the numbers of its variables. Free letters range over the nodes: f, X, and u for any."""
 
     protected, reserved, settable = "pPZmμ", "fgx", "xZ"
+    is_disputed = False
 
     def __init__(self, scopes: Sequence[Sequence[int]], table: Callable[[Sequence[int]], Any]) -> None:
         super().__init__([([f"x_{k}" for k in scope], table(scope)) for scope in scopes])

@@ -36,6 +36,8 @@ class Model:
     sampled: tuple[str, ...] = ()
     """How the names of the data begin. A few of their values are tried, not all."""
     partition: tuple[int, ...] = ()
+    is_disputed = False
+    """Whether the question is true or false, so that an answer may quote a formula in order to deny it."""
     is_continuous = False
     is_symbolic = False
 
@@ -66,9 +68,10 @@ class Model:
         """The random variables that a name stands for, or None."""
         return None
 
-    def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> list[str]:
-        """Which of the free variables of its left side a ∝ is over."""
-        return [key for key, domain in used.items() if domain != self.positions]
+    def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> dict[str, Any]:
+        """Another value for each variable that a ∝ is over, given the free variables of its left side."""
+        others = {key: [value for value in domain if value != at.free[key]] for key, domain in used.items()}
+        return {key: at.rng.choice(others[key]) for key in used if used[key] != self.positions}
 
     def members(self, node: Node, at: Evaluation) -> Sequence[Any]:
         """The members of a set of indices."""
@@ -102,14 +105,10 @@ class Model:
             if found is None:
                 raise no_meaning(node)
             sources = at.variables(node.args[1]) if is_set else found
-            for variable, source in zip(found, sources or [None]):
-                if source is None and (len(found) > 1 or self.is_continuous):
-                    raise no_meaning(node)
-                value = (
-                    at.variable(source.key, source.domain)
-                    if source
-                    else at.within(node.args[1], variable.domain)
-                )
+            if is_set and not sources and (len(found) > 1 or self.is_continuous):
+                raise no_meaning(node)
+            fixed = [at.variable(source.key, source.domain) for source in sources or []]
+            for variable, value in zip(found, fixed or [at.within(node.args[1], v.domain) for v in found]):
                 if values.setdefault(variable.slot, value) != value:
                     raise Unknown(f"{variable.slot} is given two values")
         return values

@@ -24,7 +24,7 @@ class Regression(Model):
     """X = mean + root · (uncorrelated signs), on eight equally likely outcomes. Moments are averages over them."""
 
     protected, loose_constants, is_continuous = "ΣΘμRXepP", "CcZKk", True
-    sampled = ("x_",)
+    sampled, settable = ("x_",), "μ"
 
     def __init__(self, mean: Any, root: Any, is_gaussian: bool = False, other: Any = None) -> None:
         """`other` is a root for which Θ_ij = 0."""
@@ -115,9 +115,10 @@ class Regression(Model):
         members = self.members(Node("set", node.subs), at) if node.subs else self.positions
         return [Variable(f"x_{k}", f"x_{k}", self.points[k]) for k in members]
 
-    def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> list[str]:
-        keys = [key for key in used if key.startswith("x_")]
-        return ["x_1", "x_2"] if "x_3" in keys and at.condition("as a function of x_i and x_j") else keys
+    def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> dict[str, Any]:
+        is_narrow = "x_3" in used and at.condition("as a function of x_i and x_j")
+        keys = {"x_1", "x_2"} if is_narrow else {f"x_{k}" for k in self.positions}
+        return {key: at.free[key] + 0.5 for key in used if key in keys}
 
     def point(self, at: Evaluation, members: Sequence[int]) -> Any:
         return np.array([at.cell(f"x_{k}", at.variable(f"x_{k}", self.points[k])) for k in members])
@@ -165,6 +166,8 @@ class Regression(Model):
             return self.called(replace(node, name="p"), at) if node.name == "f" else None
         if node.key in ("Σ", "Θ") and node.subs[0].name not in ("e", "X"):
             return self.entry(self.Sigma if node.key == "Σ" else self.Theta, node.subs, at)
+        if node.key == "δ" and len(node.subs) == 2:
+            return at.value(Node("relation", node.subs, "="))
         if node.key in ("B", "W") and not node.subs:
             return self.slopes.T if at.reading(("columns", node.key)) else self.slopes
         subs = flat(node.subs)
@@ -255,7 +258,7 @@ class Regression(Model):
 def gaussian(x: Value, mean: Value, covariance: Value) -> float:
     offset = algebra.add(x, algebra.times(-1, mean))
     if np.size(offset) > 1 and not algebra.is_matrix(covariance):
-        covariance = getattr(covariance, "scale", covariance) * np.eye(np.size(offset))
+        covariance = algebra.times(covariance, np.eye(np.size(offset)))
     distance = algebra.times(algebra.times(algebra.transpose(offset), algebra.power(covariance, -1)), offset)
     return math.exp(-distance / 2) / math.sqrt(algebra.function("det", 2 * math.pi * covariance))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from pgmlib.workbook.steps.reading.latex import CLOSE, DISPLAY, GAP, INLINE, ROW
 from pgmlib.workbook.steps.reading.tokens import BRACKETS, OPERATORS, RELATIONS, Token, tokens
@@ -15,6 +15,10 @@ _LABEL = re.compile(r"[(\[](\w|[\d.]+|\*+|[iv]+)[)\]]|\d+")
 # These few words never make a step false. They only stop a refutation, or show that a name is being given.
 _SUPPOSED = re.compile(
     r"\b(if|iff|whether|would|were|suppose|assum\w*|unless|when|requires?)\b|(not|n't)( \S+){0,3}$"
+)
+_DENIED = re.compile(r"(\S+ ){0,2}(fails?|false|not|\w+n't)\b|\?")
+_DISCUSSED = re.compile(
+    r"\b(needs?|needed|means?|claims?|statement|question|show|check|test|prove|want|ask\w*)\b"
 )
 _CUT_BEFORE = re.compile(r"\b(of|over|times|plus|minus|by|log|sum)$")
 _CUT_AFTER = re.compile(
@@ -40,10 +44,18 @@ class Formula:
     """Made from an underbrace and the name under it."""
 
     @property
+    def clause(self) -> str:
+        return re.split("[,;]", self.lead.rstrip(" :"))[-1].strip()
+
+    @property
+    def is_discussed(self) -> bool:
+        """In a true/false question, a formula may be the very statement that is in dispute."""
+        return bool(_DISCUSSED.search(self.clause))
+
+    @property
     def doubt(self) -> str:
         """Why the relations may not be meant as they stand."""
-        clause = re.split("[,;]", self.lead.rstrip(" :"))[-1].strip()
-        if _SUPPOSED.search(clause):
+        if _SUPPOSED.search(self.clause) or _DENIED.match(self.after):
             return "the sentence may only suppose or deny it"
         is_cut = (
             _CUT_BEFORE.search(self.lead) and self.tokens[0].mode == CLOSE or _CUT_AFTER.match(self.after)
@@ -84,7 +96,8 @@ def _depths(run: list[Token]) -> Iterator[tuple[Token, int]]:
 def formulas(text: str) -> list[Formula]:
     """The formulas that hold a relation, in order."""
     found: list[Formula] = []
-    main, row = None, []  # the formula that a new row would go on from; those of this row
+    row: list[Formula] = []
+    main = None  # the formula that a new row would go on from
     for piece, joint in _pieces(tokens(text)):
         texts = [token.text for token in piece.tokens]
         if texts[0] == "(" and texts[-1] == ")" and texts[2:3] and texts[2] in RELATIONS:  # a side condition
@@ -112,6 +125,12 @@ def _goes_on(previous: Formula, piece: Formula, joint: str) -> bool:
     if last.text in RELATIONS | OPERATORS - {"*"}:
         return is_adjacent
     is_close = is_adjacent and ROW * 2 not in joint and first.mode == last.mode
+    if (
+        first.text == "-"
+        and joint.endswith(ROW)
+        and (first.mode != CLOSE or piece.sides()[1] or not first.spaced)
+    ):
+        return False  # a new equation, with a minus in front
     if first.text in OPERATORS:
         return is_close or first.mode == DISPLAY and first.text != "-" and piece.sentence == previous.sentence
     is_new = piece.sides()[1] or _LABEL.fullmatch(plain(piece.tokens)) or piece.after or "&&" in joint
@@ -132,8 +151,8 @@ def _pieces(stream: list[Token]) -> Iterator[tuple[Formula, str]]:
             joint = ""
             continue
         if pieces:
-            words = " ".join(token.text for token in run[:4] if token.text != GAP).lower()
-            pieces[-1][0].after = words if words[:1].isalpha() else ""
+            words = takewhile(lambda token: token.prose or token.text in (GAP, "?"), run[:6])
+            pieces[-1][0].after = " ".join(token.text for token in words if token.text != GAP).lower()
         for before, token in zip([run[0], *run], run):
             joint += "w" if token.prose else token.text[:1]
             is_blank_line = token.text == before.text == ROW and token.line > before.line

@@ -243,7 +243,7 @@ class _Parser:
             return Node("big", (), {"Σ": "∑", "Π": "∏"}.get(item.text, item.text), over, upto)
         elif item.text == "∇":
             return Node("derivative", subs=(self.expression(self.scripts(todo).get("_", [])),))
-        elif item.text in FUNCTIONS:
+        elif item.text in FUNCTIONS and todo and todo[-1].text not in ("+", "/", "·", "*"):
             node = Node("function", name=item.text)
             if not todo or todo[-1].text not in BRACKETS:
                 return node

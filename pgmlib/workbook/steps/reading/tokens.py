@@ -104,7 +104,9 @@ def _rewritten(piece: str, mode: str) -> str:
         piece = "\0" + piece  # which is not the start of a line
         for pattern, replacement in _PLAIN:
             piece = re.sub(pattern, replacement, piece)  # type: ignore[call-overload]
-    return piece.lstrip("\0")
+    return re.sub(
+        r"(?:«\\?)?arg»? ?«?\\?(max|min)»?", "«argmax»" if mode != CLOSE else "argmax", piece.lstrip("\0")
+    )
 
 
 def _one_alphabet(text: str) -> str:
@@ -124,21 +126,30 @@ def _classified(found: list[Token], named: set[str]) -> Iterator[Token]:
         word = token.text.strip("«»").strip()
         bare = word.removeprefix("\\").rstrip(".")
         attached = after.text in ("_", "^") or after.text in BRACKETS and not after.spaced
-        if token.text[0] != "«" and not re.fullmatch(r"[A-Za-z][A-Za-z'.-]+", word):
+        is_quoted = token.text[0] == "«"  # from \text, or a macro that is not known
+        if not is_quoted and not re.fullmatch(r"[A-Za-z][A-Za-z'.-]+", word):
             is_article = (
                 word in ("a", "A", "I") and token.mode == CLOSE and before.text not in RELATIONS | OPERATORS
             )
             yield token._replace(prose=is_article and _is_english(after))
         elif bare in _WORDS and (attached or script or word[0] == "\\" or _is_used(before, token, after)):
             yield token._replace(text=_WORDS[bare])
-        elif token.text[0] != "«" and (script and re.fullmatch("..|[ijklnt]+", word) or set(word) <= named and len(word) == 2 and not _is_english(token) or re.fullmatch("d[xX]", word)):  # fmt: skip
-            yield from (
-                token._replace(text=letter, spaced=token.spaced and not i) for i, letter in enumerate(word)
-            )
+        elif not is_quoted and _is_product(token, named, bool(script)):
+            yield token._replace(text=word[0])
+            yield from (token._replace(text=letter, spaced=False) for letter in word[1:])
         else:
-            is_name = re.fullmatch(r"\\?[A-Za-z]+", word) and (attached or _is_operand(before, token, after))
-            is_name = is_name or script or word[:1] == "\\" and token.mode != CLOSE
-            yield token._replace(text=word, prose=not is_name)
+            is_word = bool(re.fullmatch(r"\\?[A-Za-z]+", word))
+            is_macro = word[:1] == "\\" and token.mode != CLOSE
+            is_name = script or is_macro or is_word and (attached or _is_operand(before, token, after))
+            yield token._replace(text=word or "…", prose=not is_name)
+
+
+def _is_product(token: Token, named: set[str], is_script: bool) -> bool:
+    """Is this word really letters side by side: ij in a subscript, dx, or uv after u = ... and v = ...?"""
+    if is_script:
+        return bool(re.fullmatch("..|[ijklnt]+", token.text))
+    is_pair = len(token.text) == 2 and set(token.text) <= named and not _is_english(token)
+    return is_pair or token.text in ("dx", "dX")
 
 
 def _is_english(token: Token) -> bool:
@@ -149,7 +160,12 @@ def _is_english(token: Token) -> bool:
 
 def _is_used(before: Token, token: Token, after: Token) -> bool:
     """Is a word such as "log" or "constant" part of a formula, and not of a sentence?"""
-    if token.mode != CLOSE or before.text in RELATIONS | OPERATORS or token.text == "propto":
+    if (
+        token.mode != CLOSE
+        or before.text in RELATIONS | OPERATORS
+        or after.text == "="
+        or token.text == "propto"
+    ):
         return True
     return token.text in ("log", "ln", "det", "exp", "sqrt") and not _is_english(after)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from pgmlib.workbook.steps.reading.latex import GAP, ROW
-from pgmlib.workbook.steps.reading.tokens import RELATIONS, Token
+from pgmlib.workbook.steps.reading.tokens import Token
 
 _PLAIN = {
     "⦃": "❴",
@@ -39,10 +39,8 @@ def _visible(run: Iterable[Token]) -> list[Token]:
 
 
 def plain(run: Iterable[Token]) -> str:
-    text = "".join(
-        " " * (token.spaced or token.text in RELATIONS and token.spaced) + _PLAIN.get(token.text, token.text)
-        for token in _visible(run)
-    )
+    text = "".join(" " * token.spaced + _PLAIN.get(token.text, token.text) for token in _visible(run))
+    text = re.sub(r"(?<=[^\s(\[{/-])(?=log|exp|det)|(?:(?<=log)|(?<=exp)|(?<=det))(?=[^\s(\[])", " ", text)
     for _ in range(12):  # innermost groups first
         text = re.sub(f"⁄{_GROUP}{_GROUP}", lambda m: f"{_tight(m[1])}/{_tight(m[2])} ", text)
         text = re.sub(rf"([_^])\s*{_GROUP}", lambda m: m[1] + _tight(m[2], "❴❵", r"\w\W?|\W|\d+"), text)
