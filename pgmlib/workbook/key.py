@@ -1,5 +1,6 @@
 """Holding the written solutions to account: each short answer against a computation, each formula against models."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pgmlib.draw.tables import escaped
@@ -24,10 +25,13 @@ def confirm(number: str, computed: Any, *alternatives: Any) -> Text:
     return Text(f"✓ The computation agrees with the written answer to {number}: {escaped(written)}")
 
 
-def verify(number: str) -> Verification:
-    """Test each relation in a question's problem and solution, as written. Raise AssertionError if one is false."""
+def verify(number: str, unchecked: Collection[str] = ()) -> Verification:
+    """Test each relation in a question's problem and solution, as written. Raise AssertionError if one is false.
+
+    A relation that no model can reach raises too, unless `unchecked` names it by its text, as the error gives it.
+    """
     q = question(number)
     if (mathematics := TASKS[q.number].mathematics) is None:
         covered = ", ".join(name for name in questions() if TASKS[name].mathematics)
         raise ValueError(f"question {q.number} has no formulas to verify; those that have are {covered}")
-    return verified(q.number, in_place(q), mathematics)
+    return verified(q.number, in_place(q), mathematics, unchecked)

@@ -8,7 +8,7 @@ import numpy as np
 from pgmlib.workbook.steps.algebra import Value, shown
 from pgmlib.workbook.steps.comparison import Comparison, compare
 from pgmlib.workbook.steps.evaluation import Evaluation
-from pgmlib.workbook.steps.tree import Misfit, Node, OutOfRange, Unknown, linear
+from pgmlib.workbook.steps.tree import Misfit, Node, OutOfRange, Unknown
 from pgmlib.workbook.steps.trial import MAX_WORK, NO_VALUE, Trial
 
 MAX_NUMBERS = 40  # more than this is no help to someone checking by hand
@@ -65,7 +65,7 @@ def _label(at: Evaluation, node: Node) -> str:
 
     def written(part: Node, is_argument: bool = False) -> str:
         found = at.variables(part) if is_argument else None
-        if not found and linear(part) and part.names() <= known:
+        if not found and part.linear and part.names() <= known:
             return str(at.index(part))
         if part.op in ("range", "→", "relation", "set"):
             return {"range": ":", "set": ","}.get(part.op, part.name or part.op).join(map(written, part.args))

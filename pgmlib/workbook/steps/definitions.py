@@ -7,37 +7,53 @@ from pgmlib.workbook.steps.naming import Definition
 from pgmlib.workbook.steps.reading.claims import Claim
 from pgmlib.workbook.steps.reading.syntax import CALLED
 from pgmlib.workbook.steps.slips import explain
-from pgmlib.workbook.steps.tree import Node, flat, linear
+from pgmlib.workbook.steps.tree import Node
 from pgmlib.workbook.steps.trial import FALSE, HOLDS, Trial
 
 Lookup = Callable[[Node], Trial]
 """Evaluates a name alone, to see whether it has a meaning yet."""
 
 
-def new_names(
-    claim: Claim, trial: Trial, lookup: Lookup, confirmed: Set[str], may_reuse: bool
-) -> list[Definition]:
-    """What an equation defines, given that it does not hold. `may_reuse` lets it take over a name in use."""
+def new_names(claim: Claim, trial: Trial, lookup: Lookup, confirmed: Set[str]) -> list[Definition]:
+    """What an equation defines, given that it does not hold. `confirmed` are the guesses that have worked."""
     left, right = claim.relation.args
-    for head, body in (
-        [(right, left), (left, right)] if claim.sign.text == "≕" else [(left, right), (right, left)]
-    ):
-        if head.op == "power" and head.args[0].op == "name" and head.args[1].name == "2":
-            head, body = head.args[0], Node("function", (body,), "√", text=body.text)
-        if head.op == "matrix" and (
-            cells := [d for d in _cells(head, body) if _is_free(d.head, lookup(d.head))]
-        ):
+    for side, body in [(left, right), (right, left)][:: -1 if claim.sign.text == "≕" else 1]:
+        is_square = side.op == "power" and side.args[0].op == "name" and side.args[1].name == "2"
+        new = (
+            Definition(side.args[0], Node("function", (body,), "√", text=body.text))
+            if is_square
+            else Definition(side, body)
+        )
+        cells = [cell for cell in _cells(side, body) if _is_free(cell.head, lookup(cell.head))]
+        if cells and not trial.is_key:
             return cells
-        is_supposed = body.is_literal and claim.formula.doubt
-        if head.op != "name" or head.name in CALLED and head.args or is_supposed:
+        if (
+            new.head.op != "name"
+            or side.name in CALLED
+            and side.args
+            or body.is_literal
+            and claim.formula.doubt
+        ):
             continue
-        alone = lookup(head)
-        is_subject = claim.is_first and head.text in left.text or claim.sign.text == "≕"
-        if _is_unused(head, alone) or is_subject and _is_renamed(Definition(head, body), claim, alone):
-            return [Definition(head, body)]
-        if is_subject and may_reuse and _is_reused(Definition(head, body), claim, trial, alone, confirmed):
-            return [Definition(head, body)]
+        alone = lookup(new.head)
+        if trial.is_key:
+            is_new = _is_unused(new.head, alone) and _is_fresh(new.head, alone)
+        else:
+            is_subject = claim.is_first and side is left or claim.sign.text == "≕"
+            is_taken_over = is_subject and (
+                _is_renamed(new, claim, alone) or _is_reused(new, claim, trial, alone, confirmed)
+            )
+            is_new = _is_unused(new.head, alone) or is_taken_over
+        if is_new:
+            return [new]
     return []
+
+
+def _is_fresh(head: Node, alone: Trial) -> bool:
+    """The key gives each name one meaning, and never redefines one of the question's."""
+    earlier = alone.names.earlier.get(head.key, [])
+    is_ours = head.name[0] in alone.models[0].protected or head.name in ("s", "c") and not head.subs
+    return not is_ours and all(_pattern(old.head, alone) != _pattern(head, alone) for old in earlier)
 
 
 def _is_unused(head: Node, alone: Trial) -> bool:
@@ -53,7 +69,7 @@ def _is_free(head: Node, alone: Trial) -> bool:
 def _is_renamed(new: Definition, claim: Claim, alone: Trial) -> bool:
     """Plainly so: after "let" or with :=, or as another case of a definition, such as ψ_1 after ψ_t."""
     earlier = alone.names.earlier.get(new.head.key, [])
-    if earlier and all(_pattern(old.head) != _pattern(new.head) for old in earlier):
+    if earlier and all(_pattern(old.head, alone) != _pattern(new.head, alone) for old in earlier):
         return True
     is_read = new.body.op != "unread" or new.head.key not in alone.log.guesses
     return (claim.formula.is_naming or claim.sign.text in "≔≕") and is_read and not new.body.is_literal
@@ -71,15 +87,15 @@ def _is_reused(new: Definition, claim: Claim, trial: Trial, alone: Trial, confir
     return not is_claim and not explain(trial)
 
 
-def _pattern(head: Node) -> tuple[list[bool], set[str]]:
+def _pattern(head: Node, alone: Trial) -> tuple[list[bool], set[str]]:
     """Which subscripts are free, and which parameters are arguments: L(π) and L(A) are two functions."""
-    is_free = [(linear(sub) or [""])[0] not in ("", "T", "d") for sub in flat(head.subs)]
+    is_free = [(sub.linear or [""])[0] in alone.models[0].indices for sub in head.indices]
     return is_free, {argument.name[:1] for argument in head.args} & set("πaAμσφ")
 
 
 def _cells(matrix: Node, whole: Node) -> Iterator[Definition]:
     """In Σ = [A, B; C, D], each name stands for its block."""
-    for r, row in enumerate(matrix.args):
+    for r, row in enumerate(matrix.args if matrix.op == "matrix" else ()):
         for c, cell in enumerate(row.args):
             if cell.op == "name":
                 place = f"{r} {len(matrix.args)} {c} {len(row.args)}"

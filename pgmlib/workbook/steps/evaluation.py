@@ -152,16 +152,17 @@ class Evaluation(Scope):
 
     def index(self, node: Node, domain: Sequence[Any] | None = None) -> Any:
         """A whole number. A free letter in it ranges over `domain`, or else over what that letter usually does."""
-        if node.op == "number" and "." not in node.name:
-            return int(node.name)
+        letter, offset = node.linear or ("?", 0)
+        if not letter:
+            return offset
+        if (value := self.bound.get(letter, PENDING)) is not PENDING:
+            return value + offset if offset else value
         if node.op == "add":
             return sum(self.index(term, domain) for term in node.args)
         if node.op == "negative":
             return -self.index(node.args[0], domain)
         if node.is_bare and node.key not in self.bound and node.key in self.model.constants:
             return self.model.constant(node.key, self)
-        if node.is_bare and node.key in self.bound and self.bound[node.key] is not PENDING:
-            return self.bound[node.key]
         if (found := self.variables(node)) and len(found) == 1:
             return self.variable(found[0].key, found[0].domain)
         if node.is_bare and len(node.name) == 1 and (domain := domain or self.model.indices.get(node.name)):

@@ -1,18 +1,14 @@
 """The written solutions, held to the same test as a student's, but with no benefit of the doubt."""
 
-import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from pgmlib.draw.tables import escaped
 from pgmlib.workbook.steps import reply
 from pgmlib.workbook.steps.models.model import Topic
-from pgmlib.workbook.steps.reading.claims import claims
-from pgmlib.workbook.steps.tree import Node
-from pgmlib.workbook.steps.trial import HOLDS, UNCHECKED
+from pgmlib.workbook.steps.reading.claims import Claim, claims
+from pgmlib.workbook.steps.trial import FALSE, HOLDS, UNCHECKED
 from pgmlib.workbook.steps.verdicts import Reading, Step
-
-_LEAD_IN = re.compile(r"\*\*([^*]+)\*\*|#+ (.*)")
-_ASIDE = re.compile("[Ee]xample|mistake")
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,47 +52,40 @@ class Verification:
         return self._report(is_markdown=True)
 
 
-def verified(number: str, markdown: str, topic: Topic) -> Verification:
-    """Raise AssertionError if a step of the text is false, in numbers or on symbols."""
-    found, asides = claims(markdown, topic.matrices), _asides(markdown)
-    reading = Reading(found, topic.models(), is_key=True, asides=asides)
-    steps = tuple(reading.steps())
-    if slip := reply.first_false(steps):
-        raise AssertionError(f"{number}, line {slip.line}: {slip.text}\n{slip.why}")
-    report = Verification(number, steps, "; ".join(dict.fromkeys(model.size for model in topic.models())))
+def verified(number: str, markdown: str, topic: Topic, unchecked: Collection[str] = ()) -> Verification:
+    """Raise AssertionError if a step is false, needs a condition that the question lacks, or cannot be checked."""
+    found = claims(markdown, topic.matrices)
+    reading = Reading(found, topic.models(), is_key=True)
+    steps = []
+    for step in reading.steps():
+        is_excused = step.verdict == HOLDS and step.why not in ("", topic.hypothesis)
+        if step.verdict == FALSE or is_excused or step.verdict == UNCHECKED and step.text not in unchecked:
+            finding = {FALSE: "is false.", HOLDS: "holds only", UNCHECKED: "cannot be checked, as"}[
+                step.verdict
+            ]
+            raise AssertionError(f"{number}, line {step.line}: {step.text} {finding} {step.why}")
+        steps.append(step)
+    report = Verification(
+        number, tuple(steps), "; ".join(dict.fromkeys(model.size for model in topic.models()))
+    )
     if not topic.symbolic:
         return report
+
     model = topic.symbolic()
-    general = [
+    exact = [
         k
         for k, step in enumerate(steps)
-        if step.verdict == HOLDS and not step.why and step.line not in asides
+        if step.verdict == HOLDS and not step.why and _is_algebraic(found[k])
     ]
-    exact = [k for k in general if _is_algebraic(found[k].relation)]
     for k in exact:
-        outcome = replace(reading.trials[k], models=[model], ways=1).outcome
-        if outcome.verdict != HOLDS:
+        if replace(reading.trials[k], models=[model], ways=1).outcome.verdict != HOLDS:
             raise AssertionError(
                 f"{number}, line {steps[k].line}: {steps[k].text} is not an identity on symbols"
             )
-    return replace(
-        report, identities=f"On SymPy symbols, {len(exact)} of them are identities for {model.size}."
-    )
+    return replace(report, identities=f"On SymPy symbols, {len(exact)} are identities for {model.size}.")
 
 
-def _is_algebraic(relation: Node) -> bool:
-    return (
-        relation.name == "="
-        and not relation.is_literal
-        and all(node.name != "log" for node in relation.walk())
-    )
-
-
-def _asides(markdown: str) -> set[int]:
-    """The lines under a bold lead-in such as "An example." or "Common mistake."."""
-    lines, is_aside = set(), False
-    for number, line in enumerate(markdown.splitlines(), start=1):
-        if lead := _LEAD_IN.match(line):
-            is_aside = bool(_ASIDE.search(lead[1] or ""))
-        lines |= {number} if is_aside else set()
-    return lines
+def _is_algebraic(claim: Claim) -> bool:
+    relation = claim.relation
+    has_logarithm = any(node.name == "log" for node in relation.walk())
+    return relation.name == "=" and not (relation.is_literal or has_logarithm or claim.is_aside)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pgmlib.workbook.steps import algebra
 from pgmlib.workbook.steps.algebra import Value
-from pgmlib.workbook.steps.tree import Node, OutOfRange, TooLarge, Unknown, flat, linear, no_meaning
+from pgmlib.workbook.steps.tree import Node, OutOfRange, TooLarge, Unknown, no_meaning
 
 if TYPE_CHECKING:
     from pgmlib.workbook.steps.evaluation import Evaluation
@@ -141,7 +141,7 @@ def _applied(at: "Evaluation", definition: Definition, use: Node) -> Value:
 
 def _with_arguments(at: "Evaluation", value: Value, use: Node) -> Value:
     """A name defined without arguments is used with some: g(x_i, x_b), the entry v(i), or the product B(X_b)."""
-    if all(linear(argument) and argument.names() <= set(at.model.indices) for argument in use.args):
+    if all(argument.linear and argument.names() <= set(at.model.indices) for argument in use.args):
         return at.model.entry(value, use.args, at) if algebra.is_matrix(value) else None
     if any("'" in argument.marks for argument in use.args):
         return None
@@ -158,11 +158,11 @@ def _indices(at: "Evaluation", pairs: list[tuple[Node, Node]], body: Node) -> di
         if len(ours) != len(theirs):
             return None
         for index, given in zip(ours, theirs):
-            letter, offset = linear(index) or ("?", 0)
+            letter, offset = index.linear or ("?", 0)
             is_free = letter in at.model.indices and letter not in bound
             if index == given and (not bound or not index.names() & set(bound)):
                 continue
-            is_index = linear(given) and given.names() <= {*at.model.indices, *at.model.constants, *at.bound}
+            is_index = given.linear and given.names() <= {*at.model.indices, *at.model.constants, *at.bound}
             if not is_index or not is_free and letter and letter not in {*at.model.constants, *bound}:
                 return None
             try:
@@ -188,7 +188,7 @@ def _indices(at: "Evaluation", pairs: list[tuple[Node, Node]], body: Node) -> di
 
 
 def _parts(node: Node) -> Iterator[Node]:
-    for index in flat(node.subs):
+    for index in node.indices:
         if index.op == "range":
             yield from index.args
         elif index.op == "name" and index.subs:  # the x_i of m_{x_i → f}

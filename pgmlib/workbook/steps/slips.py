@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from pgmlib.workbook.steps.tree import Node, combined, flat, linear, number, shifted
+from pgmlib.workbook.steps.tree import Node, combined, number, shifted
 from pgmlib.workbook.steps.trial import HOLDS, Trial
 
 MAX_SEARCH = 40_000  # operations
@@ -101,11 +101,11 @@ def _here(node: Node, factors: list[Node]) -> Iterator[tuple[str, Node]]:
 
 def _reindexed(node: Node, letters: list[Node], is_index: bool = False) -> Iterator[tuple[str, Node]]:
     """The changes to the subscripts and arguments of one name, or to the limits of one sum."""
-    if is_index and (place := linear(node)):
+    if is_index and (place := node.linear):
         yield from (("an index off by one", shifted(node, by)) for by in (1, -1))
         yield from (("a wrong index", letter) for letter in letters if place[0] and letter != node)
         return
-    if node.op == "name" and len(subs := flat(node.subs)) == 2:
+    if node.op == "name" and len(subs := node.indices) == 2:
         yield (
             "two indices exchanged",
             replace(

@@ -1,7 +1,7 @@
 """The tree of an expression, and the ways in which reading or evaluating one can stop."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 
 class Unknown(Exception):
@@ -20,7 +20,7 @@ class Misfit(Exception):
     """Shapes that cannot be combined."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Node:
     """An operation `op` on `args`. The name γ_t^*(i | x) has a `name`, `subs`, `marks`, `args` and `given`.
 
@@ -35,27 +35,54 @@ class Node:
     marks: str = ""
     text: str = field(default="", compare=False)
 
-    def walk(self) -> Iterator["Node"]:
-        yield self
-        for child in self.subs + self.args + self.given:
-            yield from child.walk()
+    # A node is evaluated thousands of times, so what depends only on its form is found once.
+
+    def walk(self) -> tuple["Node", ...]:
+        return self._parts
 
     def names(self) -> set[str]:
-        return {node.name for node in self.walk() if node.op == "name"}
+        return {node.name for node in self._parts if node.op == "name"}
 
-    @property
+    @cached_property
+    def _parts(self) -> tuple["Node", ...]:
+        return self, *(part for child in self.subs + self.args + self.given for part in child._parts)
+
+    @cached_property
     def is_bare(self) -> bool:
         """A name with no subscript and no arguments."""
         return self.op == "name" and not self.subs and not self.args
 
-    @property
+    @cached_property
     def is_literal(self) -> bool:
         return not self.names()
 
-    @property
+    @cached_property
     def key(self) -> str:
         """What tells one name from another. A superscript such as (n) is an index, and does not."""
         return self.name + self.marks.partition("(")[0]
+
+    @cached_property
+    def indices(self) -> tuple["Node", ...]:
+        """The subscripts t,ij as t, i and j."""
+        return tuple(part for sub in self.subs for part in (sub.args if sub.op in ("set", "→") else [sub]))
+
+    @cached_property
+    def linear(self) -> tuple[str, int] | None:
+        """An index as a letter and an offset: t-1 is ("t", -1), and 2 is ("", 2)."""
+        parts = [part for term in self.args if (part := term.linear)]
+        if self.is_bare:
+            return self.key, 0
+        if self.op == "number" and self.name.lstrip("-").isdigit():
+            return "", int(self.name)
+        if self.op == "negative" and parts and not parts[0][0]:
+            return "", -parts[0][1]
+        if (
+            self.op == "add"
+            and len(parts) == len(self.args)
+            and sum(bool(letter) for letter, _ in parts) <= 1
+        ):
+            return "".join(letter for letter, _ in parts), sum(offset for _, offset in parts)
+        return None
 
 
 def number(value: int | str) -> Node:
@@ -72,26 +99,6 @@ def combined(op: str, *args: Node) -> Node:
 
 def shifted(index: Node, by: int) -> Node:
     return replace(combined("add", index, number(by)), text=f"{index.text}{by:+}") if by else index
-
-
-def linear(index: Node) -> tuple[str, int] | None:
-    """An index as a letter and an offset: t-1 is ("t", -1), and 2 is ("", 2)."""
-    if index.is_bare:
-        return index.key, 0
-    if index.op == "number" and index.name.lstrip("-").isdigit():
-        return "", int(index.name)
-    if index.op == "negative" and (inner := linear(index.args[0])) and not inner[0]:
-        return "", -inner[1]
-    if index.op == "add":
-        parts = [part for term in index.args if (part := linear(term))]
-        if len(parts) == len(index.args) and sum(bool(letter) for letter, _ in parts) <= 1:
-            return "".join(letter for letter, _ in parts), sum(offset for _, offset in parts)
-    return None
-
-
-def flat(indices: tuple[Node, ...]) -> tuple[Node, ...]:
-    """The subscripts t,ij as t, i and j."""
-    return tuple(part for index in indices for part in (index.args if index.op in ("set", "→") else [index]))
 
 
 def no_meaning(node: Node) -> Unknown:

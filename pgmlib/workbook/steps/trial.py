@@ -17,7 +17,7 @@ from pgmlib.workbook.steps.tree import Misfit, Node, OutOfRange, Unknown
 
 HOLDS, FALSE, DEFINES, UNCHECKED = "holds", "false", "defines", "unchecked"
 MAX_WORK = 60_000  # operations, for one relation at one value of its indices
-ENOUGH_WORK = 3000  # after which no more values of the indices are tried
+ENOUGH_WORK = 2000  # after which no more values of the indices are tried
 MAX_WAYS = 30
 SAMPLES = 3  # of the data, which are not run through as indices are
 NO_VALUE = ArithmeticError, ValueError, TypeError, LookupError, AttributeError, RecursionError
@@ -120,7 +120,7 @@ class Trial:
         """Each evaluation picks values for the free indices that it meets. Their other values wait in the queue."""
         queue, rng, samples, done = deque[dict[str, Any]]([{}]), Random(0), SAMPLES, 0
         allowed, enough = (
-            (MAX_WORK, ENOUGH_WORK) if model is self.models[0] else (MAX_WORK // 5, ENOUGH_WORK // 5)
+            (MAX_WORK, ENOUGH_WORK) if model is self.models[0] else (ENOUGH_WORK, ENOUGH_WORK // 10)
         )
         while queue and (done < enough or model.is_symbolic) and self.spent < 3 * MAX_WORK:
             free, self.log.work = queue.popleft(), allowed

@@ -1,6 +1,6 @@
 """The verdict on each step of an answer, under the reading that makes most sense of the whole."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -63,8 +63,6 @@ class Reading:
     memory: Memory = field(default_factory=Memory)
     is_key: bool = False
     """The key gets no benefit of the doubt."""
-    asides: Container[int] = ()
-    """The lines of the key that are about examples and mistakes, and so not about the model."""
 
     def __post_init__(self) -> None:
         self.trials: dict[int, Trial] = {}
@@ -107,10 +105,8 @@ class Reading:
         trial = self.trials[k] if k in self.definitions else self.tried(k, claim.relation)
         if trial.outcome.verdict == HOLDS:
             self.confirmed |= trial.log.guesses
-        elif k not in self.definitions and claim.relation.name == "=" and claim.sign.line not in self.asides:
-            new = new_names(
-                claim, trial, lambda name: self.alone(k, name, 1), self.confirmed, not self.is_key
-            )
+        elif k not in self.definitions and claim.relation.name == "=" and not claim.is_aside:
+            new = new_names(claim, trial, lambda name: self.alone(k, name, 1), self.confirmed)
             self.definitions |= {k: new} if new else {}
         if k not in self.definitions:
             return trial
@@ -148,12 +144,8 @@ class Reading:
             head, body = new[0]
             if outcome.verdict == HOLDS or head.name in body.names() or body.op in ("set", "without"):
                 return DEFINES, "gives a meaning to " + ", ".join(head.text for head, _ in new)
-        if (
-            (outcome.verdict != HOLDS or outcome.why)
-            and claim.sign.line in self.asides
-            and not claim.relation.is_literal
-        ):
-            return DEFINES, "part of an example, which the notebook computes"
+        if (outcome.verdict != HOLDS or outcome.why) and claim.is_aside and not claim.relation.is_literal:
+            return DEFINES, "part of an example, which the models know nothing of"
         if outcome.verdict != FALSE or self.is_key:
             return outcome.verdict, outcome.why
         if (

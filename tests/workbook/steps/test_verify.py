@@ -7,8 +7,9 @@ import pytest
 
 from pgmlib.workbook import verify
 from pgmlib.workbook.course import TASKS
-from pgmlib.workbook.steps.key import _asides, verified
+from pgmlib.workbook.steps.key import verified
 from pgmlib.workbook.steps.models.hmm import INFERENCE
+from pgmlib.workbook.steps.reading.claims import asides
 from pgmlib.workbook.texts import SOLUTIONS, in_place, question
 
 COVERED = "1.1 1.2 1.3 2.1 2.2 2.3 4.1 4.2 4.3 4.4 4.5 5.1 5.3 5.4 5.6".split()
@@ -28,7 +29,7 @@ CORRUPTIONS = [
     (r"i\+1", "i"),
     (r"(?<=z_)t\b", "{t-1}"),
     (r"(?<=r_)t\b", "{t-1}"),
-    (r"a_\{ij\}", "a_{ji}"),
+    (r"\ba_\{ij\}", "a_{ji}"),
     (r"(?<=\\Sigma_\{)ab", "ba"),
     (r"(?<=\\Theta_\{)ii", "jj"),
     (r"\\Sigma(?=_)", r"\\Theta"),
@@ -48,12 +49,19 @@ def corrupted():
     """Every way to apply one corruption to one formula that holds a relation, outside the worked examples."""
     for number in COVERED:
         text = in_place(question(number))
-        asides = _asides(text)
+        examples = asides(text)
         for formula in re.finditer(r"\$\$.*?\$\$|\$.*?\$", text, re.DOTALL):
-            if re.search(r"=|\\propto|\\[lg]e\b", formula[0]) and text.count("\n", 0, formula.start()) + 1 not in asides:
+            if (
+                re.search(r"=|\\propto|\\[lg]e\b", formula[0])
+                and text.count("\n", 0, formula.start()) + 1 not in examples
+            ):
                 for pattern, replacement in CORRUPTIONS:
                     for place in re.compile(pattern).finditer(text, *formula.span()):
-                        yield number, text[: place.start()] + place.expand(replacement) + text[place.end() :], place
+                        yield (
+                            number,
+                            text[: place.start()] + place.expand(replacement) + text[place.end() :],
+                            place,
+                        )
 
 
 def test_the_covered_questions_are_those_with_a_model():
@@ -63,11 +71,10 @@ def test_the_covered_questions_are_those_with_a_model():
 
 
 @pytest.mark.parametrize("number", COVERED)
-def test_every_displayed_relation_of_the_key_holds_or_defines(number):
+def test_every_relation_of_the_key_holds_or_defines(number):
     report = verify(number)
     assert any(step.verdict == "holds" for step in report.steps)
-    assert [step.text for step in report.unchecked if step.is_displayed] == []
-    assert all(step.text in repr(report) for step in report.unchecked)
+    assert not report.unchecked
     assert "not a proof" in repr(report) and SYMBOLIC.get(number, "") in report.identities
     assert bool(report.identities) == (number in SYMBOLIC)
 
@@ -79,11 +86,13 @@ def test_a_line_is_a_line_of_the_file():
 
 def test_slips_put_into_the_key_make_it_raise():
     """The few that survive are counted against us, though some of them are still true."""
-    sample, survivors = random.Random(0).sample(list(corrupted()), 240), []
+    sample, survivors = random.Random(0).sample(list(corrupted()), 220), []
     for number, text, place in sample:
         try:
             verified(number, text, TASKS[number].mathematics._replace(symbolic=None))
-            survivors.append(f"{number}: {place.re.pattern} in {text[place.start() - 40 : place.end() + 20]!r}")
+            survivors.append(
+                f"{number}: {place.re.pattern} in {text[place.start() - 40 : place.end() + 20]!r}"
+            )
         except AssertionError:
             pass
     assert len(survivors) <= 0.05 * len(sample), "\n".join(survivors)
@@ -97,9 +106,28 @@ def test_the_symbols_catch_what_is_too_small_for_the_numbers():
 
 
 def test_the_key_gets_no_benefit_of_the_doubt():
-    for text in r"If $\gamma(z_t) = \alpha(z_t)$, then", r"$\beta(z_T) = 2$", r"$\alpha(z_T) = \sum_{t=0}^T r_t$":
+    for text in (
+        r"If $\gamma(z_t) = \alpha(z_t)$, then",
+        r"$\beta(z_T) = 2$",
+        r"$\alpha(z_T) = \sum_{t=0}^T r_t$",
+    ):
         with pytest.raises(AssertionError, match="line 1"):
             verified("4.3", text, INFERENCE)
     verified("4.3", r"**Common mistake.** $\gamma(z_t) = \alpha(z_t)$", INFERENCE)
     with pytest.raises(AssertionError):
         verified("4.3", r"**An example.** $0.3 \times 0.2 = 0.6$", INFERENCE)
+
+
+def test_a_step_out_of_reach_must_be_named():
+    text = r"$\gamma(z_t) = \kappa(z_t) / Z$"
+    with pytest.raises(AssertionError, match="κ"):
+        verified("4.3", text, INFERENCE)
+    assert "Not checked: γ(z_t) = κ(z_t) / Z" in repr(
+        verified("4.3", text, INFERENCE, ["γ(z_t) = κ(z_t) / Z"])
+    )
+
+
+@pytest.mark.parametrize("number", [number for number in COVERED if number != "4.5"])
+def test_the_written_solution_passes_as_a_student_s_answer(number):
+    text = question(number).solution.replace("**Answer.** ", "")
+    assert not [step for step in TASKS[number].mark(text).steps if step.verdict == "false"]

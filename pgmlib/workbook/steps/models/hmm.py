@@ -17,7 +17,7 @@ from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.models.paths import Parameters
 from pgmlib.workbook.steps.models.regression import gaussian
 from pgmlib.workbook.steps.scope import Variable
-from pgmlib.workbook.steps.tree import Node, OutOfRange, flat, linear, named, no_meaning
+from pgmlib.workbook.steps.tree import Node, OutOfRange, named, no_meaning
 
 SEQUENCE = "the sequence"
 THETA, CURRENT, PATH, DATA = named("θ"), replace(named("θ"), marks="old"), named("z"), named("x")
@@ -47,8 +47,8 @@ class Hmm(Model):
         self.indices["n"] = self.sequences
 
     def value(self, node: Node, at: Evaluation) -> Value:
-        name, subs = node.key, flat(node.subs)
-        is_one_time = bool(subs and linear(subs[0])) and not node.args
+        name, subs = node.key, node.indices
+        is_one_time = bool(subs and subs[0].linear) and not node.args
         if name in ("p", "P") and node.args:
             return self.probability(node, at)
         if name in ("α", "α̂", "α̃", "β", "β̂", "γ", "ξ") or name in ("s", "c") and not subs:
@@ -77,8 +77,8 @@ class Hmm(Model):
         return super().value(node, at)
 
     def guess(self, node: Node, at: Evaluation) -> Value:
-        subs = flat(node.subs)
-        if node.subs and node.subs[0].op == "→" and all(map(linear, subs)):  # a clique's message
+        subs = node.indices
+        if node.subs and node.subs[0].op == "→" and all(sub.linear for sub in subs):  # a clique's message
             source, target = (at.index(end, self.positions) for end in subs)
             state = replace(PATH, subs=(subs[source > target],))
             return self.message(Node("name", node.args or (state,), "α" if source < target else "β"), at)
@@ -92,15 +92,15 @@ class Hmm(Model):
 
     def sequence(self, node: Node, at: Evaluation) -> int:
         """The sequence that x^(n) or x_nt names, or else the one at hand; from 0."""
-        marks = "".join(part.marks for part in node.walk() if part.name[:1] not in _PARAMETERS)
-        is_numbered = "n" in at.bound or any(sub.name == "n" for sub in flat(node.subs))
-        return (
-            at.variable(marks.partition("(")[2][:1] or ("n" if is_numbered else SEQUENCE), self.sequences) - 1
-        )
+        for part in node.walk():
+            if "(" in part.marks and part.name[0] not in _PARAMETERS:
+                return at.variable(part.marks.partition("(")[2][0], self.sequences) - 1
+        is_numbered = "n" in at.bound or node.subs and node.indices[0].name == "n"
+        return at.variable("n" if is_numbered else SEQUENCE, self.sequences) - 1
 
     def time(self, node: Node, at: Evaluation) -> int:
         t = at.within(node, self.positions)
-        edge = "t" in at.free and at.condition("for t > 1", "for t < T")
+        edge = at.free.get("t") in (1, self.T) and at.condition("for t > 1", "for t < T")
         if edge and at.free["t"] == (1, self.T)[edge - 1]:
             raise OutOfRange
         return t
@@ -108,12 +108,12 @@ class Hmm(Model):
     def times(self, node: Node, at: Evaluation) -> list[int]:
         if len(node.subs) > 1:
             raise no_meaning(node)
-        if node.subs and linear(node.subs[0]):
+        if node.subs and node.subs[0].linear:
             return [self.time(node.subs[0], at)]
         return at.positions(node.subs[0], self.positions) if node.subs else list(self.positions)
 
     def variables(self, node: Node, at: Evaluation) -> list[Variable] | None:
-        if node.name[0] not in _STATES or node.args or len(flat(node.subs)) > 1:
+        if node.name[0] not in _STATES or node.args or len(node.indices) > 1:
             return None
         return [Variable(f"z_{t}", f"z_{t}{node.key[1:]}", self.states) for t in self.times(node, at)]
 
@@ -135,11 +135,13 @@ class Hmm(Model):
                 theta = subject
             elif subject.name in _OBSERVATIONS and not subject.args:
                 observed |= {t - 1 for t in self.times(subject, at)}
-            elif all(z.name in _STATES and len(flat(z.subs)) == 2 for z in factors):  # one-hot: z_ti = 1
+            elif all(z.name in _STATES and len(z.indices) == 2 for z in factors):  # one-hot: z_ti = 1
                 if outcome and outcome.name != "1":
                     raise no_meaning(node)
-                for t, i in (flat(z.subs) for z in factors):
+                for t, i in (z.indices for z in factors):
                     states[self.time(t, at) - 1] = at.within(i, self.states) - 1
+            elif outcome is None and (variables := self.variables(node, at)):
+                states |= {int(slot[2:]) - 1: at.variable(key, domain) - 1 for slot, key, domain in variables}
             else:
                 if outcome and outcome.name in ("e", "s", "S") and outcome.subs:  # z_t = e_i
                     node = replace(node, args=(subject, outcome.subs[0]))
@@ -164,11 +166,11 @@ class Hmm(Model):
         """The state at each time, in γ(z_t), γ(z_ti), γ_t(i), γ_ti or ξ_t(i, j). None stands for all states."""
         if node.args and all(argument.names() & _STATES for argument in node.args):
             return {t + 1: state + 1 for t, state in self.events(node.args, at).states.items()}
-        indices = [index for index in flat(node.subs) + node.args if index.name != "n"]
+        indices = [index for index in node.indices + node.args if index.name != "n"]
         if len(indices) > count and indices[0].name in ("i", "j", "k"):  # γ_i(t)
             indices = indices[count:] + indices[:count]
         clock, states = (indices[:-count], indices[-count:]) if len(indices) > count else (indices, [])
-        if not 1 <= len(clock) <= count or clock[0].name in ("i", "j") or not all(map(linear, clock)):
+        if not 1 <= len(clock) <= count or clock[0].name in ("i", "j") or not all(t.linear for t in clock):
             raise no_meaning(node)
         times = [self.time(t, at) for t in clock]
         if len(times) < count:
@@ -200,7 +202,7 @@ class Hmm(Model):
         return table[0] if len(table) == 1 else np.reshape(table, (self.M, -1))
 
     def parameter(self, node: Node, at: Evaluation) -> Value:
-        theta, name, subs = self.theta(node, at), node.name[0].replace("A", "a"), flat(node.subs) + node.args
+        theta, name, subs = self.theta(node, at), node.name[0].replace("A", "a"), node.indices + node.args
         array = {"π": theta.pi, "a": theta.A, "μ": theta.mu, "σ": theta.variance}[name]
         counts = {"π": (0, 1), "a": (2,), "A": (0, 2), "μ": (1, 2), "σ": (1,)}[node.name[0]]
         if len(subs) not in counts or node.subs and node.args:
@@ -217,12 +219,12 @@ class Hmm(Model):
 
     def emission(self, node: Node, at: Evaluation) -> Value:
         """f(x_t; φ_i), f_i(x_t), f(x_t | z_t), b_t(i), or the vector b_t."""
-        parts = (*flat(node.subs), *node.args, *node.given)
+        parts = (*node.indices, *node.args, *node.given)
         is_wrapped = [part.name[:1] in _PARAMETERS | _OBSERVATIONS and bool(part.subs) for part in parts]
         indices = [part.subs[0] if wrapped else part for part, wrapped in zip(parts, is_wrapped)]
         clocks = [part.subs[0] for part in parts if part.name in _OBSERVATIONS and part.subs]
-        clocks += [index for index in indices if (linear(index) or "?")[0] in ("t", "s", "T", "")]
-        if not clocks or not linear(clocks[0]):
+        clocks += [index for index in indices if (index.linear or "?")[0] in ("t", "s", "T", "")]
+        if not clocks or not clocks[0].linear:
             return None
         indices.remove(clocks[0])
         theta = self.theta(next((part for part in parts if part.name[:1] in _PARAMETERS), THETA), at)

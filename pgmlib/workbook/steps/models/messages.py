@@ -14,7 +14,7 @@ from pgmlib.workbook.steps.evaluation import Evaluation
 from pgmlib.workbook.steps.models.discrete import Discrete
 from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.scope import Variable
-from pgmlib.workbook.steps.tree import Node, OutOfRange, flat, linear, no_meaning
+from pgmlib.workbook.steps.tree import Node, OutOfRange, no_meaning
 
 
 class FactorGraph(Discrete):
@@ -34,11 +34,11 @@ class FactorGraph(Discrete):
 
     def node(self, node: Node, at: Evaluation) -> str:
         """The node of the graph that is written x_2, X_2, 2, f_24 or f."""
-        if linear(node):
+        if node.linear:
             name = at.index(node)
             name = name if isinstance(name, str) else f"x_{name}"
         else:
-            numbers = [at.index(sub) for sub in flat(node.subs)]
+            numbers = [at.index(sub) for sub in node.indices]
             if node.op != "name" or not numbers:
                 raise no_meaning(node)
             name = ("x_" if node.name in "xX" else "f_") + "".join(map(str, sorted(numbers))).removeprefix(
@@ -113,10 +113,10 @@ class FactorGraph(Discrete):
 
     def message(self, node: Node, at: Evaluation) -> Value:
         """By what it means: the factors of its branch, with the branch's other variables summed out."""
-        source, target = (self.node(end, at) for end in flat(node.subs))
+        source, target = (self.node(end, at) for end in node.indices)
         if source in self.domains and target in self.domains:
             source = next(iter(nx.common_neighbors(self.graph, source, target)), source)
-        is_rule = all(end.is_bare for end in flat(node.subs)) and all(
+        is_rule = all(end.is_bare for end in node.indices) and all(
             part.op != "big" for part in at.relation.walk()
         )
         if is_rule and at.condition("at a leaf") and self.graph.degree(source) > 1:
@@ -150,7 +150,7 @@ class FactorGraph(Discrete):
         return self.summed(self.product, {}) if node.key == "Z" and node.is_bare else super().value(node, at)
 
     def guess(self, node: Node, at: Evaluation) -> Value:
-        if node.name in "mμ" and len(flat(node.subs)) == 2:  # m_{f,X}
+        if node.name in "mμ" and len(node.indices) == 2:  # m_{f,X}
             return self.message(node, at)
         if node.name == "p̃":
             return self.summed(self.product, self.event(node.args, at))
@@ -175,7 +175,7 @@ class Chain(FactorGraph):
         return self.special(case) if case else self
 
     def factor(self, node: Node, at: Evaluation) -> str:
-        if len(node.subs) == 1 and linear(node.subs[0]):  # ψ_i joins x_i and x_{i+1}
+        if len(node.subs) == 1 and node.subs[0].linear:  # ψ_i joins x_i and x_{i+1}
             i = at.within(node.subs[0], self.positions[:-1])
             return f"f_{i}{i + 1}"
         return super().factor(node, at)
@@ -257,5 +257,5 @@ def _symbolic() -> FactorGraph:
 
 CHAIN = Topic(cache(lambda: [Chain(5, 2, seed=1), Chain(5, 3, seed=2)]))
 PAIRWISE = Topic(partial(_trees, Pairwise))
-SUM_PRODUCT = Topic(partial(_trees, FactorGraph), symbolic=_symbolic)
+SUM_PRODUCT = Topic(partial(_trees, FactorGraph), symbolic=_symbolic, hypothesis="at a leaf")
 MAX_SUM = Topic(partial(_trees, MaxSum))

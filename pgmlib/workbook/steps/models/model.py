@@ -10,7 +10,7 @@ from pgmlib.workbook.steps import algebra
 from pgmlib.workbook.steps.algebra import Value
 from pgmlib.workbook.steps.evaluation import Evaluation
 from pgmlib.workbook.steps.scope import Variable
-from pgmlib.workbook.steps.tree import Node, Unknown, flat, no_meaning
+from pgmlib.workbook.steps.tree import Node, Unknown, no_meaning
 
 _PLAIN = "name", "number", "add", "negative", "tuple", "dots", "set", "range"
 
@@ -83,7 +83,7 @@ class Model:
     def entry(self, whole: Value, subs: tuple[Node, ...], at: Evaluation) -> Value:
         """An entry of a vector or a matrix, or a row, as a column."""
         array = np.squeeze(whole)
-        if len(subs := flat(subs)) > array.ndim:
+        if len(subs := Node("", subs=subs).indices) > array.ndim:
             raise Unknown(f"{algebra.shape(whole)} has no entry {''.join(sub.text for sub in subs)}")
         return algebra.matrix(
             array[tuple(at.within(sub, range(1, n + 1)) - 1 for sub, n in zip(subs, array.shape))]
@@ -131,3 +131,5 @@ class Topic(NamedTuple):
     matrices: bool = False
     """Whether Σ is a covariance and a prime a transpose."""
     symbolic: Callable[[], Model] | None = None
+    hypothesis: str = ""
+    """The one condition on which a step of the key may rest."""

@@ -13,7 +13,7 @@ from pgmlib.workbook.steps.algebra import Identity, Value, matrix
 from pgmlib.workbook.steps.evaluation import Evaluation
 from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.scope import Variable
-from pgmlib.workbook.steps.tree import Node, OutOfRange, Unknown, flat, no_meaning
+from pgmlib.workbook.steps.tree import Node, OutOfRange, Unknown, no_meaning
 
 PAIR = [1, 2]
 _POINTS = (-1.3, -0.4, 0.7, 1.6, 2.1)  # the values that a free x_k takes
@@ -149,9 +149,9 @@ class Regression(Model):
         if (found := self.variables(node, at)) is not None and not node.marks:
             return matrix(self.point(at, [int(variable.slot[2:]) for variable in found]))
         if name in ("e", "X̂") and (
-            not subs or all(sub.op == "number" or sub.name in "ijaA" for sub in flat(subs))
+            not subs or all(sub.op == "number" or sub.name in "ijaA" for sub in node.indices)
         ):
-            members = [at.index(sub) for sub in flat(subs) if sub.name not in ("a", "A")] or PAIR
+            members = [at.index(sub) for sub in node.indices if sub.name not in ("a", "A")] or PAIR
             errors = self.residuals(at, members)
             return matrix(errors if name == "e" else self.point(at, members) - errors)
         if name == "R" and len(subs) == 2:
@@ -170,7 +170,7 @@ class Regression(Model):
             return at.value(Node("relation", node.subs, "="))
         if node.key in ("B", "W") and not node.subs:
             return self.slopes.T if at.reading(("columns", node.key)) else self.slopes
-        subs = flat(node.subs)
+        subs = node.indices
         which = [sub for sub in subs if sub.name in ("i", "j", "1", "2")]
         if (
             node.name[0] not in "βwbaαcγθ"
@@ -305,4 +305,4 @@ def _symbolic(d: int = 4) -> Regression:
 
 
 MOMENTS = Topic(partial(_models, False), matrices=True, symbolic=_symbolic)
-GAUSSIAN = Topic(partial(_models, True), matrices=True)
+GAUSSIAN = Topic(partial(_models, True), matrices=True, hypothesis="when Θ_ij = 0")

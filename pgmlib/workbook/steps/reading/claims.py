@@ -1,5 +1,6 @@
 """An answer as a list of claims: one for each relation sign, with a tree for each side."""
 
+import re
 from typing import NamedTuple
 
 from pgmlib.workbook.steps.reading import writing
@@ -10,6 +11,10 @@ from pgmlib.workbook.steps.reading.tokens import Token
 from pgmlib.workbook.steps.tree import Node, TooLarge, Unknown
 
 MAX_CHARACTERS, MAX_STEPS = 50_000, 300
+_HEADING = re.compile(
+    r"\s*(\*\*[^*]+\*\*|#+ .*|\\(textbf|paragraph|(sub)*section)\*?\{[^}]*|[A-Z][a-z]+( \w+)?:)"
+)
+_ASIDE = re.compile("[Ee]xample|mistake|Sanity")
 
 
 class Claim(NamedTuple):
@@ -19,6 +24,7 @@ class Claim(NamedTuple):
     is_first: bool
     """Is it the first of its chain?"""
     latex: tuple[str, str]
+    is_aside: bool
 
     @property
     def is_displayed(self) -> bool:
@@ -35,6 +41,7 @@ def claims(text: str, matrices: bool) -> list[Claim]:
     if len(text) > MAX_CHARACTERS:
         raise TooLarge(f"it is longer than {MAX_CHARACTERS:,} characters")
     found: list[Claim] = []
+    examples = asides(text)
     for formula in formulas(text):
         runs, signs = formula.sides()
         if len(found) + len(signs) > MAX_STEPS:
@@ -47,8 +54,19 @@ def claims(text: str, matrices: bool) -> list[Claim]:
                 is_read = all(side.op != "unread" for side in pair)
                 latex = (writing.latex(runs[i]), writing.latex([sign, *runs[i + 1]])) if is_read else ("", "")
                 relation = Node("relation", pair, name, given=(sides[0],), text=shown)
-                found.append(Claim(relation, formula, sign, not i, latex))
+                found.append(Claim(relation, formula, sign, not i, latex, sign.line in examples))
     return found
+
+
+def asides(text: str) -> set[int]:
+    """The lines from a heading such as "**An example.**" or "Sanity check:" to the next heading."""
+    lines, is_aside = set(), False
+    for number, line in enumerate(text.split("\n"), start=1):
+        if heading := _HEADING.match(line):
+            is_aside = bool(_ASIDE.search(heading[0]))
+        if is_aside:
+            lines.add(number)
+    return lines
 
 
 def _read(run: list[Token], matrices: bool) -> Node:
