@@ -30,6 +30,6 @@ def brief(array: Array) -> str:
 
 def _exact_entry(entry: Any) -> str:
     """A fraction of hundreds of digits is rounded: nobody can read it, and Python may refuse to print it."""
-    if isinstance(entry, Rational) and max(entry.numerator, entry.denominator) > 10**100:
+    if isinstance(entry, Rational) and max(int(entry.numerator), int(entry.denominator)) > 10**100:
         return f"≈{Decimal(int(entry.numerator)) / int(entry.denominator):.4g}"
     return str(entry)

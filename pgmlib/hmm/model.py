@@ -54,9 +54,10 @@ class HMM:
         return self.pi, self.A, read_only(np.ones(len(self.pi))) if self.end is None else self.end
 
     @cached_property
-    def log_chain(self) -> tuple[Array, ...]:
+    def log_chain(self) -> tuple[Array, Array, Array]:
         """The logarithms of `chain`."""
-        return tuple(read_only(log_of(table)) for table in self.chain)
+        log_pi, log_A, log_end = (read_only(log_of(table)) for table in self.chain)
+        return log_pi, log_A, log_end
 
     def __repr__(self) -> str:
         end = "" if self.end is None else f",\n    end={brief(self.end)}"
