@@ -6,12 +6,13 @@ from pgmlib.workbook.exercises import practice
 from pgmlib.workbook.handin.program.judging import run_tiny_case, tiny_case
 from pgmlib.workbook.key import confirm, verify
 from pgmlib.workbook.models import nile
-from pgmlib.workbook.session import check, hint, progress
+from pgmlib.workbook.session import check, checkpoints, hint, progress
 from pgmlib.workbook.texts import hand_in
 
 __all__ = [
     "bold",
     "check",
+    "checkpoints",
     "compare",
     "compare_table",
     "confirm",

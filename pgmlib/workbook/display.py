@@ -8,7 +8,7 @@ from typing import Any
 from zlib import crc32
 
 from pgmlib.draw.picture import Picture, png_metadata
-from pgmlib.workbook.texts import FIGURE, SOLUTIONS, question, sections, unlinked
+from pgmlib.workbook.texts import FIGURE, SOLUTIONS, Question, asked, sections, unlinked
 
 
 class Text:
@@ -65,13 +65,14 @@ def primer(section: int) -> Text:
 
 
 def problem(number: str) -> Text:
-    """A question, with its figure."""
-    return Text(question(number).setting, question(number).problem)
+    """A question, with its figure; or a checkpoint."""
+    found = asked(number)
+    return Text(found.setting if isinstance(found, Question) else "", found.problem)
 
 
 def solution(number: str) -> Text:
-    """The worked solution of a question."""
-    return Text(question(number).solution)
+    """The worked solution of a question, or the answer to a checkpoint."""
+    return Text(asked(number).solution)
 
 
 class Hints:

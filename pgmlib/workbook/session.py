@@ -1,7 +1,8 @@
-"""`check`, `hint` and `progress` in a notebook."""
+"""`check`, `checkpoints`, `hint` and `progress` in a notebook."""
 
 import os
 import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,7 +27,7 @@ from pgmlib.workbook.task import (
     UNREADABLE,
     Result,
 )
-from pgmlib.workbook.texts import ROOT, question, questions
+from pgmlib.workbook.texts import ROOT, lettered, owner
 
 GROUPS = {
     CORRECT: "Right",
@@ -82,9 +83,22 @@ def _saved() -> list[tuple[str, tuple[float, str]]]:
     return [(answer.number, (times[answer.file], answer.text)) for answer in chosen]
 
 
+def checkpoints(number: str) -> Text:
+    """A question's lettered follow-ups, which test its reasoning and carry no points. `check` marks each."""
+    q = owner(number)
+    shown = [
+        f"**{own.heading}**\n\n{own.problem}\n\n"
+        f'Answer with `check("{own.number}", r"...")`. Form: `{TASKS[own.number].kind.example}`'
+        for own in q.checkpoints
+    ]
+    return Text(
+        "\n\n".join(shown) or f"Question {q.number} has no checkpoints, since `check` marks all of it."
+    )
+
+
 def hint(number: str) -> Text:
     """One more hint for a question, each time that it is called."""
-    q = question(number)
+    q = owner(number)
     return _hints.setdefault(q.number, Hints(q.hints))()
 
 
@@ -109,19 +123,35 @@ def progress(path: str | Path = ".") -> Progress:
     marks = marked(submission, TIME_LIMIT)
     results = completed(marks.results) | {result.question: result for result in marks.results}
     lines = [*total_lines(results.values()), *marks.errors]
-    for status, words in GROUPS.items():
-        if numbers := [number for number, result in results.items() if result.status == status]:
-            lines.append(f"{SIGNS[status]} {words}: {', '.join(numbers)}")
+    lines += _grouped(result for number, result in results.items() if number not in lettered())
     if faulty := [number for number, result in results.items() if result.status == CORRECT and result.slip]:
         lines.append(f"The verdict is right, but the reason has a fault: {', '.join(faulty)}")
     lines += [
         f"{r.question}: {r.message.splitlines()[0]}" for r in results.values() if r.status == UNREADABLE
     ]
-    lines += remarks(marks)
+    lines += [*_checkpoint_lines(results), *remarks(marks)]
     saved = {(answer.number, answer.text) for answer in submission.answers}
-    checked = [(n, text) for n, (_, text) in _answers.items() if n in questions() and not TASKS[n].kind.file]
+    checked = [(n, text) for n, (_, text) in _answers.items() if not TASKS[n].kind.file]
     if unsaved := [n for n, text in checked if (n, text) not in saved and not TASKS[n].kind.is_blank(text)]:
         lines.append(
             f"What you last checked for {listing(unsaved)} is not in the saved work. Save, and run this again."
         )
     return Progress(results, totals(results.values()), lines)
+
+
+def _grouped(results: Iterable[Result]) -> list[str]:
+    numbers: dict[str, list[str]] = {status: [] for status in GROUPS}
+    for result in results:
+        numbers[result.status].append(result.question)
+    return [f"{SIGNS[status]} {GROUPS[status]}: {', '.join(own)}" for status, own in numbers.items() if own]
+
+
+def _checkpoint_lines(results: Mapping[str, Result]) -> list[str]:
+    """Of those still to do, only the ones whose question has been begun are listed."""
+    tried = {number for number, result in results.items() if result.status != UNANSWERED} & set(TASKS)
+    begun = {owner(number).number for number in tried}
+    own = [
+        results.get(number) or mark(number, {}) for number, (q, _) in lettered().items() if q.number in begun
+    ]
+    right = sum(result.status == CORRECT for result in own)
+    return [f"Checkpoints, which carry no points: {right} of {len(lettered())} right.", *_grouped(own)]

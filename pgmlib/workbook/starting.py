@@ -26,6 +26,9 @@ Run the cell below first. Then type each answer between the quotes of its `check
 Between triple quotes you can write many lines, with LaTeX and quotation marks in them.
 A wrong answer is told why, and `hint("1.3")` gives one more hint each time.{solutions}
 
+The lettered *checkpoints* after a question test your reasoning, and lead you through a proof if you are stuck.
+They are marked at once, and carry no points.
+
 This notebook is your hand-in, together with `baum_welch.py`. Save it, and `progress()` shows your total.
 In a terminal in this folder, this command gives the same marks: `{command}`"""
 SOLUTIONS_ARE = ' Only `solution("1.3")` shows the solution. The solved notebooks are in `worked/`.'
@@ -82,7 +85,8 @@ def _homework(with_solutions: bool, command: str) -> nbformat.NotebookNode:
     cells = [
         new_markdown_cell(WELCOME.format(solutions=SOLUTIONS_ARE * with_solutions, command=command)),
         new_code_cell(
-            "from pgmlib.workbook import check, hint, practice, progress" + ", solution" * with_solutions
+            "from pgmlib.workbook import check, checkpoints, hint, practice, progress"
+            + ", solution" * with_solutions
         ),
     ]
     for section in sections():
@@ -93,6 +97,11 @@ def _homework(with_solutions: bool, command: str) -> nbformat.NotebookNode:
                 new_markdown_cell(f"## {q.number} {q.title}\n\n{unlinked(q.problem)}"),
                 new_code_cell(_check(TASKS[q.number])),
             ]
+            for own in q.checkpoints:
+                cells += [
+                    new_markdown_cell(f"**{own.heading}**\n\n{own.problem}"),
+                    new_code_cell(_check(TASKS[own.number])),
+                ]
     cells += [
         new_markdown_cell(PROGRESS),
         new_code_cell("progress()"),

@@ -139,6 +139,8 @@ class Task:
     rubric: str = ""
     hint: str = ""
     name: str = ""
+    pointers: Mapping[str, str] = field(default_factory=dict)
+    """Where to go next, by the status of the result."""
 
     def said(self, text: str) -> Any:
         """What an answer says, or None if it is blank or cannot be read."""
@@ -154,11 +156,14 @@ class Task:
             return self._result(text, "", Judgement(0, "No answer yet.", advice=advice, status=UNANSWERED))
         result = self._judged(text, *earlier)
         try:
-            return self.follow_up(self, result)
+            result = self.follow_up(self, result)
         except Exception as error:
-            return replace(
+            result = replace(
                 result, message=f"{result.message}\nIts steps could not be tested ({type(error).__name__})."
             )
+        # The advice may end by introducing the rubric, so there the pointer comes first.
+        advice = result.advice, self.pointers.get(result.status, "")
+        return replace(result, advice=_lines(*(reversed(advice) if result.rubric else advice)))
 
     def _judged(self, text: str, *earlier: Any) -> Result:
         try:

@@ -12,6 +12,33 @@ ROOT = _PACKAGE / "_texts" if (_PACKAGE / "_texts").is_dir() else _PACKAGE.paren
 SOLUTIONS = ROOT / "solutions"
 FIGURE = re.compile(r"^!\[(.*)\]\(figures/(.+)\)$", re.MULTILINE)
 _HINT = re.compile(r"<details><summary>Hint \d</summary>(.*?)</details>", re.DOTALL)
+_CHECKPOINT = re.compile(
+    r"(\S+) (.+?)\n(.+?)(\*\*Answer\.\*\*(.+?)\*\*Why\.\*\*(.+?)((?:\n- Not .*)?))", re.DOTALL
+)
+_MISTAKE = re.compile(r"^- Not (.+?): (.+)$", re.MULTILINE)
+
+
+class Checkpoint(NamedTuple):
+    """A lettered follow-up to a question. Its texts are Markdown."""
+
+    number: str
+    title: str
+    problem: str
+    answer: str
+    why: str
+    mistakes: tuple[tuple[str, str], ...]
+    """Typical wrong answers, each with its reply."""
+    solution: str
+    """The last three together, as they are written."""
+
+    @property
+    def options(self) -> int:
+        """How many it offers, if it is a choice."""
+        return len(re.findall(r"^\d\. ", self.problem, re.MULTILINE))
+
+    @property
+    def heading(self) -> str:
+        return f"Checkpoint {self.number}: {self.title}"
 
 
 class Question(NamedTuple):
@@ -27,6 +54,7 @@ class Question(NamedTuple):
     solution: str
     rubric: str
     answer: str | None
+    checkpoints: tuple[Checkpoint, ...]
 
     @property
     def is_homework(self) -> bool:
@@ -64,6 +92,7 @@ def _section(path: Path) -> Section:
 
 def _question(heading: str, setting: str, body: str) -> Question:
     number, _, title = heading.partition(" ")
+    body, _, lettered = body.partition("### Checkpoints")
     asked, _, solved = body.partition("### Solution")
     solution, _, rubric = solved.partition("### Rubric")
     points = re.match(r"\*(\d+) points?\.\*", asked)
@@ -78,7 +107,16 @@ def _question(heading: str, setting: str, body: str) -> Question:
         solution=solution.strip(),
         rubric=rubric.strip(),
         answer=answer[1].strip() if answer else None,
+        checkpoints=tuple(map(_checkpoint, re.split(r"^#### ", lettered, flags=re.MULTILINE)[1:])),
     )
+
+
+def _checkpoint(text: str) -> Checkpoint:
+    if not (parts := _CHECKPOINT.fullmatch(text.strip())):
+        raise ValueError(f"checkpoint {text.split()[0]} needs a title, a question, **Answer.** and **Why.**")
+    *asked, solution, answer, why, mistakes = map(str.strip, parts.groups())
+    number, title, problem = asked
+    return Checkpoint(number, title, problem, answer, why, tuple(_MISTAKE.findall(mistakes)), solution)
 
 
 @cache
@@ -92,6 +130,29 @@ def question(number: Any) -> Question:
     if number.strip() not in questions():
         raise ValueError(f"there is no question {number!r}; the questions are {', '.join(questions())}")
     return questions()[number.strip()]
+
+
+@cache
+def lettered() -> dict[str, tuple[Question, Checkpoint]]:
+    """Each checkpoint by its number, with the question that it follows."""
+    return {own.number: (q, own) for q in questions().values() for own in q.checkpoints}
+
+
+def asked(number: Any) -> Question | Checkpoint:
+    """A question or a checkpoint. An unknown number raises ValueError."""
+    name = number.strip().lower() if isinstance(number, str) else ""
+    if name in lettered():
+        return lettered()[name][1]
+    if name[:-1] in questions() and name[-1].isalpha():
+        known = ", ".join(own.number for own in questions()[name[:-1]].checkpoints) or "none"
+        raise ValueError(f"there is no checkpoint {number!r}; question {name[:-1]} has {known}")
+    return question(number)
+
+
+def owner(number: Any) -> Question:
+    """The question that has this number, or a checkpoint with it."""
+    found = asked(number)
+    return found if isinstance(found, Question) else lettered()[found.number][0]
 
 
 def in_place(q: Question) -> str:

@@ -24,7 +24,7 @@ def _inside(function: str, markdown: str) -> str:
 
 
 def solutions() -> str:
-    """Everything: primers, problems, hints, solutions, rubrics and errata."""
+    """Everything: primers, problems, hints, solutions, rubrics, checkpoints and errata."""
 
     def worked(q: Question) -> Iterator[str]:
         yield _inside("setting", q.setting)
@@ -34,6 +34,8 @@ def solutions() -> str:
         yield _raw("#solution-begins")
         yield q.solution
         yield _inside('aside("Rubric")', q.rubric)
+        for own in q.checkpoints:
+            yield _inside("checkpoint", f"**{own.heading}.** {own.problem}\n\n{own.solution}")
 
     parts = [_raw("#show: book"), _inside('title-page("Worked solutions")', CREDIT)]
     for section in sections():
@@ -46,12 +48,13 @@ def solutions() -> str:
 
 
 def handout() -> str:
-    """The questions alone."""
+    """The questions and their checkpoints, with no answers."""
     parts = [_raw("#show: book.with(chapters: false)"), _inside('title-block("The questions")', CREDIT)]
     for section in sections():
         parts.append(f"# {section.title}")
         for q in section.questions:
             parts += [_inside("setting", q.setting), f"## {q.number} {q.title}", q.problem]
+            parts += [_inside("checkpoint", f"**{own.heading}.** {own.problem}") for own in q.checkpoints]
     return _joined(parts)
 
 

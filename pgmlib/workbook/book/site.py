@@ -14,7 +14,7 @@ import nbformat
 from sphinx.cmd.build import build_main
 
 from pgmlib.workbook.book import reference
-from pgmlib.workbook.texts import ROOT, SOLUTIONS, sections
+from pgmlib.workbook.texts import ROOT, SOLUTIONS, Question, question, sections
 
 MATHJAX = files("sphinx-mathjax-offline") / "static" / "mathjax" / "tex-svg-full.js"  # needs no fonts
 LINK = re.compile(r"\[([^][\n]+)\]\(([\w./-]+)(#[\w-]*)?\)")  # to a file
@@ -47,8 +47,8 @@ You can download it as {download}`baum_welch.py`.
 """
 PDFS = """# PDFs
 
-- {download}`The worked solutions <book/solutions.pdf>` hold every primer, question, hint, solution and rubric.
-- {download}`The handout <book/handout.pdf>` holds the questions alone.
+- {download}`The worked solutions <book/solutions.pdf>` hold every primer, question, hint, solution and rubric, and the checkpoints with their answers.
+- {download}`The handout <book/handout.pdf>` holds the questions and their checkpoints, with no answers.
 """
 LICENCES = """# Licences
 
@@ -141,12 +141,23 @@ def _for_reading(notebook: nbformat.NotebookNode, source: Path, name: str) -> nb
                 data["text/markdown"] = _relinked(data["text/markdown"], source, source / name)
         if re.fullmatch(r"(primer|problem|solution)\([^()]*\)", cell.source.strip()):
             cell.metadata.tags = ["remove-input"]
-        if cell.source.startswith("solution("):
+        if call := re.match(r'solution\("([\d.]+)"', cell.source):
             cell.outputs.insert(0, _note("```{rubric} Solution\n```"))
+            cell.outputs += _checkpoints(question(call[1]))
             cell.outputs.append(_note("```{rubric} In code\n```"))
         if "live" in cell.metadata.get("tags", []):
             cell.outputs = [_note("*This figure is live when the notebook runs in JupyterLab.*")]
     return notebook
+
+
+def _checkpoints(q: Question) -> list[nbformat.NotebookNode]:
+    """Each answer is folded away, so that a reader can try the question first."""
+    texts = [
+        f"**{own.heading}.** {own.problem}\n\n"
+        f"<details><summary>The answer to {own.number}</summary>\n\n{own.solution}\n\n</details>"
+        for own in q.checkpoints
+    ]
+    return list(map(_note, ["```{rubric} Checkpoints\n```", *texts])) if texts else []
 
 
 def _image(output: nbformat.NotebookNode, path: Path) -> nbformat.NotebookNode:

@@ -86,6 +86,11 @@
   body
 })
 
+#let checkpoint(body) = block(breakable: false, width: 100%, inset: (x: 10pt, y: 2pt), stroke: (left: 0.6pt + accent), {
+  set text(size: 9.5pt)
+  body
+})
+
 #let solution-begins = block(sticky: true, above: 1.2em, below: 0.7em, text(fill: accent, smallcaps[Solution]))
 
 // A drawing at a little under its natural size, and no wider than the text or taller than 12 cm.

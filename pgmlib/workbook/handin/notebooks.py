@@ -38,7 +38,7 @@ def read_notebook(text: str) -> list[Answer]:
             found += _unread(source, place, "its cell is no longer a code cell")
         elif is_ours:
             heading = re.match(r"#+ (\S+)", source)
-            under = heading[1] if heading else ""
+            under = heading[1] if heading else under if source.startswith("**Checkpoint ") else ""
         elif has_ours and under in TASKS and source.strip() and not TASKS[under].kind.file:
             doubt = (
                 ""

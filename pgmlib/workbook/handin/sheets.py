@@ -204,8 +204,11 @@ def blank_sheet(command: str) -> str:
         "# Answer here or in homework.ipynb; you do not need both.",
         f"# Write each answer after its number, and then run: {command}",
         "# An answer may go on over many lines. A # starts a comment, which is not marked.",
+        "# The lettered checkpoints carry no points. Their questions are in homework.ipynb and in the handout.",
     ]
     for number, q in questions().items():
-        if not (kind := TASKS[number].kind).file:
-            lines += ["", f"# {q.title}. Form: {kind.example}", f"{number}:"]
+        titles = {number: q.title} | {own.number: f"Checkpoint: {own.title}" for own in q.checkpoints}
+        for name, title in titles.items():
+            if not (kind := TASKS[name].kind).file:
+                lines += ["", f"# {title}. Form: {kind.example}", f"{name}:"]
     return "\n".join(lines) + "\n"

@@ -1,8 +1,8 @@
 """D-separation: a verdict, and the trails that settle it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from random import Random
 
 import networkx as nx
@@ -10,8 +10,11 @@ import networkx as nx
 import pgmlib as pgm
 from pgmlib import draw
 from pgmlib.graphs.nodes import Node
+from pgmlib.graphs.separation import Junction
 from pgmlib.workbook.answers import verdicts
 from pgmlib.workbook.answers.notation import listing
+from pgmlib.workbook.answers.trails import Role, Trail
+from pgmlib.workbook.answers.trails import trail as trail_kind
 from pgmlib.workbook.task import Judgement, Task
 from pgmlib.workbook.topics.drafts import NODES, Draft, random_graph, written
 
@@ -27,6 +30,71 @@ def separated(G: nx.DiGraph, x: str, y: str, given: Sequence[str]) -> Task:
 
     facts = {"G": G, "x": x, "y": y, "given": given}
     return Task(verdicts.separation(x, y, given), judge, facts, by_hand="the justification")
+
+
+def deciding_trail(G: nx.DiGraph, x: str, y: str, given: Sequence[str]) -> Task:
+    """The one trail between x and y, with the shape and the state of each inner node."""
+
+    def judge(said: Trail) -> Judgement:
+        if fault := _not_a_trail(G, x, y, said):
+            return Judgement(0, fault, lambda: draw.network(G, observed=given, marked=[x, y]), "not a trail")
+        steps = [
+            (step, said.roles.get(str(step.node), Role())) for step in pgm.junctions(G, said.nodes, given)
+        ]
+        if faults := [fault for step, role in steps if (fault := _misjudged(G, said.nodes, step, role))]:
+            return Judgement(0, "\n".join(faults), lambda: draw.network(G, observed=given), "node misjudged")
+        if gaps := [gap for step, role in steps for gap in _left_out(step, role)]:
+            return Judgement(0.5, f"That is right so far. Now say {listing(gaps)}.", slip="incomplete")
+        return Judgement(1, "Right.", lambda: draw.trail(G, said.nodes, given))
+
+    return Task(trail_kind(list(G)), judge, {"G": G, "x": x, "y": y, "given": given})
+
+
+def _not_a_trail(G: nx.DiGraph, x: str, y: str, said: Trail) -> str:
+    if {said.nodes[0], said.nodes[-1]} != {x, y}:
+        return f"Your trail joins {said.nodes[0]} and {said.nodes[-1]}, but it should join {x} and {y}."
+    if len(set(said.nodes)) < len(said.nodes):
+        return "A trail may not visit a node twice."
+    for a, b in pairwise(said.nodes):
+        if not G.has_edge(a, b) and not G.has_edge(b, a):
+            return f"That is not a trail: no edge joins {a} and {b}."
+    for a, b in said.arrows:
+        if not G.has_edge(a, b):
+            return f"The arrow between {a} and {b} points the other way. A trail may go against an arrow."
+    for node, role in said.roles.items():
+        if node not in said.nodes[1:-1] and role != Role():
+            return f"{node} is not an inner node of your trail, so it has no shape or state on it."
+    return ""
+
+
+def _misjudged(G: nx.DiGraph, trail: Sequence[Node], step: Junction, role: Role) -> str:
+    """Names the node and the rule that was misapplied, and leaves the student to apply it."""
+    node, at = step.node, trail.index(step.node)
+    if role.shape not in (None, step.kind):
+        needs = {"chain": "one arrow in and one out", "fork": "both arrows out", "collider": "both arrows in"}
+        return (
+            f"{node} is no {role.shape} on this trail, which passes it as {arrows(G, trail[at - 1 : at + 2])}. "
+            f"A {role.shape} has {needs[role.shape]}, and only the trail's own two arrows count."
+        )
+    if role.open not in (None, step.open):
+        rule = (
+            f"A collider depends on its descendants as well as on itself: is any of them, or {node}, observed?"
+            if step.kind == "collider"
+            else f"A {step.kind} blocks exactly when it is itself observed: is {node}?"
+        )
+        return f"You say that {node} {'is open' if role.open else 'blocks'}, which is wrong. {rule}"
+    if role.cause not in (None, node, step.witness):
+        return f"{role.cause} is not what decides {node}. Only an observed node can open or block another."
+    return ""
+
+
+def _left_out(step: Junction, role: Role) -> Iterator[str]:
+    if role.shape is None:
+        yield f"which shape {step.node} has"
+    if role.open is None:
+        yield f"whether {step.node} is open or blocks"
+    elif step.witness not in (None, step.node, role.cause):
+        yield f"which node opens {step.node}, since {step.node} is not itself observed"
 
 
 def arrows(G: nx.DiGraph, trail: Sequence[Node]) -> str:

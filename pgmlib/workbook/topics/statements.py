@@ -110,9 +110,7 @@ def same_v_structures(G: nx.DiGraph, H: nx.DiGraph) -> tuple[bool, str]:
 def fewest_edges(G: nx.DiGraph, H: nx.DiGraph) -> tuple[bool, str]:
     small, large = sorted((G, H), key=nx.number_of_edges)
     sizes = small.number_of_edges(), large.number_of_edges()
-    setting = (
-        f"take a distribution with just the independences of the one with {sizes[0]} edges; the larger graph"
-    )
+    setting = "take a distribution with just the independences of the smaller graph; the larger graph"
     if sizes[0] == sizes[1]:
         return False, "they have equally many edges, so the premise that one has fewer fails"
     if claim := _false_claim(large, small):
@@ -147,7 +145,7 @@ def _judge_pair(refutes: Refuter, remark: str, claim: Claim) -> Judgement:
     if claim.verdict and found:
         why = f"Here is a counterexample. The graphs are ({written(found[0])}) and ({written(found[1])})"
         why = f"{why}: {refutes(*found)[1]}. {remark}".strip()
-        return Judgement(0, why, partial(_side_by_side, found), "counterexample missed")
+        return Judgement(0, why, partial(side_by_side, found), "counterexample missed")
     right = claim.verdict == (found is None)
     opening = f"{RIGHT.why} " * right
     if not claim.pair:
@@ -162,10 +160,10 @@ def _judge_pair(refutes: Refuter, remark: str, claim: Claim) -> Judgement:
     works, why = refutes(*pair)
     why = f"{opening}Your pair is {'a' if works else 'not a'} counterexample: {why}."
     return Judgement(
-        right or works, why, partial(_side_by_side, pair), "" if works else "pair is no counterexample"
+        right or works, why, partial(side_by_side, pair), "" if works else "pair is no counterexample"
     )
 
 
-def _side_by_side(pair: Sequence[nx.DiGraph]) -> draw.Picture:
+def side_by_side(pair: Sequence[nx.DiGraph]) -> draw.Picture:
     places = layout(nx.complete_graph(in_order(pair[0])))
     return draw.together(*(draw.network(G, title, pos=places) for G, title in zip(pair, ("first", "second"))))

@@ -1,10 +1,11 @@
 """An upper bound on the tree-width of the n x n grid, which is exactly n for n >= 2."""
 
+from string import ascii_uppercase
 from typing import Any
 
 import pgmlib as pgm
 from pgmlib import draw
-from pgmlib.workbook.answers import bounds
+from pgmlib.workbook.answers import bounds, examples
 from pgmlib.workbook.answers.bounds import Bound, symbols
 from pgmlib.workbook.task import Judgement, Task
 
@@ -19,6 +20,25 @@ UNDECIDED = Judgement(
 
 def grid_bound() -> Task:
     return Task(bounds.BOUND, _judge)
+
+
+def narrowest_order(side: int) -> Task:
+    """An order on a small grid whose width is the tree-width."""
+    G = pgm.grid(side, labels=ascii_uppercase[: side * side])
+
+    def judge(order: str) -> Judgement:
+        trace, least = pgm.eliminate(G, order), pgm.treewidth(G)
+        if trace.width == least:
+            return Judgement(1, f"Right: its width is {least}, and no order has less.")
+        step = next(i for i, clique in enumerate(trace.cliques) if len(clique) == trace.width + 1)
+        why = (
+            f"That order has width {trace.width}, and a narrower one exists. Step {step + 1} eliminates {order[step]}, "
+            f"whose clique has grown to {trace.cliques[step]}. The nodes round an eliminated region all become "
+            "neighbours, so keep that boundary short."
+        )
+        return Judgement(0, why, lambda: draw.elimination_step(G, order[: step + 1], 0.9), "order too wide")
+
+    return Task(examples.order(list(G)), judge, {"G": G})
 
 
 def _judge(bound: Bound) -> Judgement:
