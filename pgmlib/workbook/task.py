@@ -162,8 +162,8 @@ class Task:
                 result, message=f"{result.message}\nIts steps could not be tested ({type(error).__name__})."
             )
         # The advice may end by introducing the rubric, so there the pointer comes first.
-        advice = result.advice, self.pointers.get(result.status, "")
-        return replace(result, advice=_lines(*(reversed(advice) if result.rubric else advice)))
+        parts = result.advice, self.pointers.get(result.status, "")
+        return replace(result, advice=_lines(*(reversed(parts) if result.rubric else parts)))
 
     def _judged(self, text: str, *earlier: Any) -> Result:
         try:

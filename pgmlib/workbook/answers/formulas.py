@@ -23,7 +23,7 @@ _CAUSES = "because", "since"
 
 
 def read(text: str, matrices: bool) -> list[Node]:
-    """The sides of an equation, or one expression. A reason may follow it after "because", or in a sentence of its own."""
+    """The sides of an equation, or one expression. A reason may follow after "because" or a full stop."""
     if len(text) > MAX_TEXT:
         raise Unreadable(f"it is longer than {MAX_TEXT:,} characters")
     try:

@@ -19,8 +19,10 @@ _RULES = r"""
     TRAIL: /\bLETTER(?: ?(?:<-+|-+>?) ?LETTER)+\b|\bLETTER(?:,? ?LETTER)+(?=\)? ?(?:[:;.\n]|$))/
     NODE: /\bLETTER\b(?! ?(?:<-|-+>|-\w))(?!(?<=(?-i:a)) (?:chain|fork|collider|descendant))/
     SHAPE: /\b(?:an? |the )?(?:chain|fork|collider|v-structure|common (?:cause|effect))(?: node)?\b/
-    STATE: /\b(?:open(?:s|ed)?|active|activated|unblocked|(?:does )?not block(?:ed)?|block(?:s|ed|ing)?|closed|inactive)\b(?: it\b| the trail)?/
-    _CAUSE: /\b(?:by|because(?: of)?|since|as|via|through)(?: (?:its|the|(?-i:an?)))?(?: observed)?(?: (?:descendant|child))?\b/
+    STATE: /\b(?:open(?:s|ed)?|active|activated|unblocked|(?:does )?not block(?:ed)?)\b/ _IT?
+        | /\b(?:block(?:s|ed|ing)?|closed|inactive)\b/ _IT?
+    _IT: / (?:it|the trail)\b/
+    _CAUSE: /\b(?:by|because(?: of)?|since|as|via)(?: (?:its|the|(?-i:an?)))?(?: observed)?(?: descendant| child)?\b/
     _SEEN: /\b(?:(?:because|since|as) it )?(?:is |an? |the )?(?:not |un)?observed\b/
     _IS: /\bis\b|[:=]/
     _LINK: /,? ?\b(?:and|so|but|which)(?: it)?(?: is)?\b|\bis\b|[,(]/

@@ -47,7 +47,8 @@ You can download it as {download}`baum_welch.py`.
 """
 PDFS = """# PDFs
 
-- {download}`The worked solutions <book/solutions.pdf>` hold every primer, question, hint, solution and rubric, and the checkpoints with their answers.
+- {download}`The worked solutions <book/solutions.pdf>` hold every primer, question, hint, solution, rubric
+  and checkpoint.
 - {download}`The handout <book/handout.pdf>` holds the questions and their checkpoints, with no answers.
 """
 LICENCES = """# Licences

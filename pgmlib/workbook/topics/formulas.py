@@ -12,7 +12,7 @@ from pgmlib.workbook.steps.counterexamples import refutation
 from pgmlib.workbook.steps.naming import Definition, Names
 from pgmlib.workbook.steps.reading.claims import claims
 from pgmlib.workbook.steps.slips import explain
-from pgmlib.workbook.steps.tree import Node, flat, named
+from pgmlib.workbook.steps.tree import Node, named
 from pgmlib.workbook.steps.trial import FALSE, HOLDS, UNCHECKED, Trial
 from pgmlib.workbook.task import Judgement, Task
 
@@ -109,7 +109,7 @@ def _refuted(trial: Trial, truth: str) -> Judgement:
 
 
 def _written(name: Node) -> str:
-    subs = "".join(sub.text for sub in flat(name.subs))
+    subs = "".join(sub.text for sub in name.indices)
     return f"{name.key}_{{{subs}}}" if len(subs) > 1 else f"{name.key}_{subs}" if subs else name.key
 
 
@@ -126,4 +126,4 @@ def _quantities(node: Node) -> Iterator[Node]:
 
 def _fits(name: Node, pattern: Node) -> bool:
     is_named = name.key == pattern.key or (name.key in _ANY_CASE and name.key.lower() == pattern.key.lower())
-    return is_named and (not pattern.subs or flat(name.subs) == flat(pattern.subs))
+    return is_named and (not pattern.subs or name.indices == pattern.indices)
