@@ -44,6 +44,9 @@ def test_no_mathematics_vanished_or_stayed_raw(site, page, section):
     page.goto(f"{site}/notebooks/{section.name}.html")
     page.evaluate("MathJax.startup.promise")
     written = section.primer + "".join(q.setting + q.problem + q.solution for q in section.questions)
+    lettered = [own for q in section.questions for own in q.checkpoints]
+    written += "".join(own.problem + own.solution for own in lettered)
+    assert page.locator("article details:not([open])").count() == len(lettered)
     assert page.locator("mjx-container").count() >= len(
         re.findall(r"\$\$.+?\$\$|\$[^$]+\$", written, re.DOTALL)
     )
@@ -78,6 +81,7 @@ def test_nothing_is_cut_off(site, page, name, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(f"{site}/{name}.html")
     page.evaluate("MathJax.startup.promise")
+    page.evaluate("document.querySelectorAll('article details').forEach(answer => answer.open = true)")
     assert page.evaluate(CUT_OFF) == []
 
 

@@ -170,6 +170,7 @@ def test_other_right_answers(number, text):
 def test_other_wrong_answers_are_told_what_and_where(number, text, status, words):
     result = marked(number, text)
     assert result.status == status and words in result.message
+    assert result.figure is None or repr(result.figure)
 
 
 @pytest.mark.parametrize(
@@ -278,6 +279,15 @@ def test_the_starter_has_a_place_for_each_and_progress_shows_them(place, tmp_pat
     main(["check", str(tmp_path), "--json"])
     printed = json.loads(capsys.readouterr().out)["results"]
     assert {r["question"]: r["status"] for r in printed} == {n: r.status for n, r in shown.results.items()}
+
+
+def test_a_graders_marks_ignore_them(tmp_path):
+    for name, extra in ("ann", ""), ("bob", "1.3a: nonsense\n1.3b: 1\n2.1a: B\n4.3b: p(x_{1:t}, z_t)\n"):
+        (tmp_path / "class" / name).mkdir(parents=True)
+        (tmp_path / "class" / name / "answers.txt").write_text(f"1.3: false\n{extra}")
+    assert main(["grade", str(tmp_path / "class"), "--csv", str(tmp_path / "marks.csv")]) == 0
+    _, ann, bob = (tmp_path / "marks.csv").read_text("utf-8").splitlines()
+    assert ann.replace("ann", "bob") == bob
 
 
 def test_a_proof_in_a_text_cell_below_the_checkpoints_still_counts(tmp_path):

@@ -10,7 +10,6 @@ from handins import SHEET, STORED, check_json
 
 from pgmlib.workbook import check
 from pgmlib.workbook.cli import main
-from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.handin.sheets import blank_sheet, read_sheet
 from pgmlib.workbook.texts import SOLUTIONS, questions
 
@@ -181,9 +180,8 @@ def test_a_reason_may_cite_a_question_that_has_no_answer():
     ]
 
 
-def test_a_lettered_number_is_marked_if_the_course_has_it(checked, monkeypatch):
-    monkeypatch.setitem(TASKS, "1.2z", TASKS["1.2"])
-    assert [(a.number, a.text) for a in read_sheet("1.2Z: T\n1.3: F")] == [("1.2z", "T"), ("1.3", "F")]
+def test_a_lettered_number_is_marked_if_the_course_has_it(checked):
+    assert [(a.number, a.text) for a in read_sheet("1.2B: 2\n1.3: F")] == [("1.2b", "2"), ("1.3", "F")]
     assert "unknown question" in checked("1.2y: T")[1]["1.2y"]["feedback"]
 
 
