@@ -116,6 +116,8 @@ def test_no_checkpoint_gives_away_a_verdict():
         ("2.1a", "Σ_ab Σ_bb⁻¹ = B"),
         ("2.1a", r"(\Sigma_{bb}^{-1}\Sigma_{ba})^\top"),
         ("2.1b", "X_a - B X_b - (mu_a - B mu_b)"),
+        ("2.1c", "Sigma_aa\n  - Sigma_ab Sigma_bb^-1 Sigma_ba"),
+        ("2.3b", "\n- Theta_ij\n"),
         ("2.2a", "cov(e_i, e_j) / (sqrt(var(e_i)) * sqrt(var(e_j)))"),
         ("3.1.3a", "second: 81, first: 729"),
         ("3.1.4a", "A E I M B F J N C G K O D H L P. Column by column."),

@@ -26,11 +26,13 @@ def read(text: str, matrices: bool) -> list[Node]:
     """The sides of an equation, or one expression. A reason may follow after "because" or a full stop."""
     if len(text) > MAX_TEXT:
         raise Unreadable(f"it is longer than {MAX_TEXT:,} characters")
+    lines = (line.strip() for line in uncommented(text).splitlines())
+    text = _RANGE.sub("", "\n".join(lines).replace("\n-", " -").replace("\n*", " *"))  # no sign is a bullet
     try:
         run = list(
             dropwhile(
                 lambda t: t.text in _SPACES or t.text.lower() in _LEAD,
-                tokens(_RANGE.sub("", uncommented(text))),
+                tokens(text),
             )
         )
         run = list(takewhile(lambda token: token.text.lower() not in _CAUSES, _first_sentence(run)))
