@@ -1,5 +1,6 @@
 """Whether the two sides of a relation agree, at one value of its indices."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,8 @@ def compare(at: Evaluation) -> Comparison:
 def _sides(at: Evaluation) -> tuple[Value, Value]:
     left, right = at.relation.args
     a, b = at.value(left), at.value(right)
+    if any(isinstance(side, float) and not math.isfinite(side) for side in (a, b)):
+        raise OverflowError
     is_ones = algebra.is_matrix(a) and right.op == "number" and right.name == "1"  # β_T = 1
     return algebra.alike(a, np.ones(a.shape) if is_ones else b)
 

@@ -54,7 +54,7 @@ def _clearest(trial: Trial, first: Evaluation) -> tuple[Evaluation, Comparison]:
 
     first.log.work, trial.spent = MAX_WORK, 0
     found = [(first, compare(first))]
-    with suppress(Unknown, Misfit, *NO_VALUE):
+    with suppress(Unknown, Misfit, *NO_VALUE), np.errstate(all="raise", under="ignore"):
         found += islice(trial.comparisons(first.model, first.settled), 12)
     return max(found, key=gap)
 

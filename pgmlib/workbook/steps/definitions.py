@@ -18,35 +18,30 @@ def new_names(claim: Claim, trial: Trial, lookup: Lookup, confirmed: Set[str]) -
     """What an equation defines, given that it does not hold. `confirmed` are the guesses that have worked."""
     left, right = claim.relation.args
     for side, body in [(left, right), (right, left)][:: -1 if claim.sign.text == "≕" else 1]:
-        is_square = side.op == "power" and side.args[0].op == "name" and side.args[1].name == "2"
-        new = (
-            Definition(side.args[0], Node("function", (body,), "√", text=body.text))
-            if is_square
-            else Definition(side, body)
-        )
         cells = [cell for cell in _cells(side, body) if _is_free(cell.head, lookup(cell.head))]
         if cells and not trial.is_key:
             return cells
-        if (
-            new.head.op != "name"
-            or side.name in CALLED
-            and side.args
-            or body.is_literal
-            and claim.formula.doubt
-        ):
+        if not (new := _as_definition(side, body)) or body.is_literal and claim.formula.doubt:
             continue
         alone = lookup(new.head)
-        if trial.is_key:
-            is_new = _is_unused(new.head, alone) and _is_fresh(new.head, alone)
+        is_subject = claim.is_first and side is left or claim.sign.text == "≕"
+        if _is_unused(new.head, alone):
+            is_new = not trial.is_key or _is_fresh(new.head, alone)
+        elif is_subject and not trial.is_key:
+            is_new = _is_renamed(new, claim, alone) or _is_reused(new, claim, trial, alone, confirmed)
         else:
-            is_subject = claim.is_first and side is left or claim.sign.text == "≕"
-            is_taken_over = is_subject and (
-                _is_renamed(new, claim, alone) or _is_reused(new, claim, trial, alone, confirmed)
-            )
-            is_new = _is_unused(new.head, alone) or is_taken_over
+            is_new = False
         if is_new:
             return [new]
     return []
+
+
+def _as_definition(side: Node, body: Node) -> Definition | None:
+    """A name can be defined, and so can its square. A probability or a density cannot."""
+    if side.op == "power" and side.args[0].op == "name" and side.args[1].name == "2":
+        return Definition(side.args[0], Node("function", (body,), "√", text=body.text))
+    is_called = side.args and side.name in CALLED or side.name == "N" and len(side.args + side.given) == 3
+    return Definition(side, body) if side.op == "name" and not is_called else None
 
 
 def _is_fresh(head: Node, alone: Trial) -> bool:

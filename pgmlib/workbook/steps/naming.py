@@ -1,6 +1,6 @@
 """What a name means: the writer's own definition, the question's, or a likely guess."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -27,12 +27,12 @@ class Names:
 
     earlier: dict[str, list[Definition]]
     later: dict[str, list[Definition]]
-    marks: str
-    """Every mark that the answer puts on a name. If it has stars, a hat cannot also mean the optimum."""
+    habits: Set[str]
+    """What the whole answer shows about its notation; see `Model.habits`."""
 
     @classmethod
-    def around(cls, step: int, definitions: Mapping[int, list[Definition]], marks: str) -> "Names":
-        names = cls({}, {}, marks)
+    def around(cls, step: int, definitions: Mapping[int, list[Definition]], habits: Set[str]) -> "Names":
+        names = cls({}, {}, habits)
         for place in sorted(definitions.keys() - {step}, key=lambda place: abs(place - step)):
             for definition in definitions[place]:
                 (names.earlier if place < step else names.later).setdefault(definition.head.key, []).append(
@@ -81,6 +81,7 @@ def meaning(at: "Evaluation", node: Node) -> Value:
 def _defined(at: "Evaluation", node: Node, definitions: list[Definition]) -> Value:
     """The value by the first definition that fits. A base case, such as m_1, comes before a general one."""
     is_missing = False
+    at.spend(len(definitions) - 1)
     for definition in sorted(definitions, key=lambda d: (_is_general(at, d.head), d.head.subs != node.subs)):
         if at.inside[-1:] == [definition] and node == definition.head:  # X := X - μ
             continue
@@ -97,7 +98,7 @@ def _defined(at: "Evaluation", node: Node, definitions: list[Definition]) -> Val
 
 
 def _is_general(at: "Evaluation", head: Node) -> bool:
-    return any(name in at.model.indices for name in replace(head, op="head").names())
+    return any(part.name in at.model.indices for part in head.walk()[1:])
 
 
 def _applied(at: "Evaluation", definition: Definition, use: Node) -> Value:
@@ -107,7 +108,7 @@ def _applied(at: "Evaluation", definition: Definition, use: Node) -> Value:
         whole = _applied(at, definition, replace(use, subs=(), args=(), given=()))
         return at.model.entry(whole, use.subs, at) if algebra.is_matrix(whole) and not use.args else None
     pairs = [(head, use), *((a, b) for a, b in zip(formal, actual) if a.key == b.key and a.subs and b.subs)]
-    bound = _indices(at, pairs, body)
+    bound = _indices(at, pairs)
     if bound is None or formal and actual and len(formal) != len(actual):
         return None
     if not actual and any(pattern.is_bare and pattern.name in at.model.indices for pattern in formal):
@@ -150,7 +151,7 @@ def _with_arguments(at: "Evaluation", value: Value, use: Node) -> Value:
     return value
 
 
-def _indices(at: "Evaluation", pairs: list[tuple[Node, Node]], body: Node) -> dict[str, Any] | None:
+def _indices(at: "Evaluation", pairs: list[tuple[Node, Node]]) -> dict[str, Any] | None:
     """The values of the pattern's letters that make its subscripts those of the use, if there are any."""
     bound: dict[str, Any] = {}
     for pattern, use in pairs:
@@ -171,9 +172,7 @@ def _indices(at: "Evaluation", pairs: list[tuple[Node, Node]], body: Node) -> di
                 return None
             if is_free:
                 bound[letter] = value - offset if offset else value
-                if (
-                    letter in at.model.constants and given.name in at.model.constants
-                ):  # likewise, with j for i
+                if {letter, given.name} <= set(at.model.constants):  # "likewise for j" exchanges i and j
                     bound.setdefault(given.name, at.index(Node("name", name=letter)))
             else:
                 with at.binding(bound):

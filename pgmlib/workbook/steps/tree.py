@@ -43,6 +43,13 @@ class Node:
     def names(self) -> set[str]:
         return {node.name for node in self._parts if node.op == "name"}
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.op, self.args, self.name, self.subs, self.given, self.marks))
+
     @cached_property
     def _parts(self) -> tuple["Node", ...]:
         return self, *(part for child in self.subs + self.args + self.given for part in child._parts)

@@ -130,7 +130,7 @@ class Trial:
             except OutOfRange:
                 comparison = None
             finally:
-                self.spent += (cost := allowed - self.log.work + 5)
+                self.spent += (cost := allowed - max(self.log.work, 0) + 5)
             if comparison:
                 done += cost
                 yield at, comparison

@@ -14,7 +14,7 @@ from pgmlib.workbook.steps.slips import explain
 from pgmlib.workbook.steps.tree import Node, TooLarge
 from pgmlib.workbook.steps.trial import DEFINES, FALSE, HOLDS, MAX_WAYS, UNCHECKED, Trial
 
-MAX_TOTAL_WORK = 1_000_000  # operations, for one answer
+MAX_TOTAL_WORK = 400_000  # operations, for one answer
 MAX_EXPLAINED = 3  # false steps for which a slip is sought
 
 
@@ -68,10 +68,9 @@ class Reading:
         self.trials: dict[int, Trial] = {}
         self.definitions: dict[int, list[Definition]] = {}
         self.confirmed: set[str] = set()  # the guessed names with which some step holds
-        self.marks = "".join({node.marks: 0 for claim in self.claims for node in claim.relation.walk()})
-        self.settings = {
-            k for k, claim in enumerate(self.claims) if self.models[0].is_setting(claim.relation)
-        }
+        model = self.models[0]
+        self.habits = model.habits([node for claim in self.claims for node in claim.relation.walk()])
+        self.settings = {k for k, claim in enumerate(self.claims) if model.is_setting(claim.relation)}
         for _ in range(2):  # the second pass is for the steps that use a name before it is defined
             for k in range(len(self.claims)):
                 if k not in self.settings and (
@@ -105,7 +104,11 @@ class Reading:
         trial = self.trials[k] if k in self.definitions else self.tried(k, claim.relation)
         if trial.outcome.verdict == HOLDS:
             self.confirmed |= trial.log.guesses
-        elif k not in self.definitions and claim.relation.name == "=" and not claim.is_aside:
+        elif (
+            k not in self.definitions
+            and claim.relation.name == "="
+            and not (claim.is_aside or claim.is_in_words)
+        ):
             new = new_names(claim, trial, lambda name: self.alone(k, name, 1), self.confirmed)
             self.definitions |= {k: new} if new else {}
         if k not in self.definitions:
@@ -118,7 +121,8 @@ class Reading:
         return self.tried(k, Node("relation", (node, node), "="), ways, is_definition=True)
 
     def tried(self, k: int, relation: Node, ways: int = MAX_WAYS, is_definition: bool = False) -> Trial:
-        names = Names.around(k, self.definitions, self.marks)
+        has_time = self.memory.spent < MAX_TOTAL_WORK
+        names = Names.around(k, self.definitions if has_time else {}, self.habits)
         key = k, relation, ways, names.behind(relation)
         old = self.memory.trials.get(key)
         if not old or any(old.reading.get(choice) != self.choices.get(choice) for choice in old.log.choices):
@@ -128,18 +132,20 @@ class Reading:
                 for s in sorted(self.settings)
                 if self.claims[s].formula.sentence == sentence
             ]
-            ways *= self.memory.spent < MAX_TOTAL_WORK
+            ways *= has_time
             trial = Trial(
                 relation, self.models, names, self.choices, stated[:4], ways, is_definition, self.is_key
             )
             self.memory.trials[key] = trial
-            self.memory.spent += trial.spent
+            self.memory.spent += trial.spent + len(self.definitions)
         return self.memory.trials[key]
 
     def verdict(self, k: int) -> tuple[str, str]:
         if k in self.settings:
             return DEFINES, "a side condition"
         claim, outcome = self.claims[k], self.trials[k].outcome
+        if claim.is_in_words and any(side.op == "name" for side in claim.relation.args):
+            return DEFINES, "a name explained in words, which are not read"
         if new := self.definitions.get(k):
             head, body = new[0]
             if outcome.verdict == HOLDS or head.name in body.names() or body.op in ("set", "without"):

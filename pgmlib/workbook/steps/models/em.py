@@ -10,7 +10,7 @@ from pgmlib.workbook.steps import algebra
 from pgmlib.workbook.steps.algebra import Value
 from pgmlib.workbook.steps.evaluation import Evaluation
 from pgmlib.workbook.steps.models import paths
-from pgmlib.workbook.steps.models.hmm import CURRENT, DATA, PATH, SEQUENCE, THETA, Hmm, of_a_path
+from pgmlib.workbook.steps.models.hmm import CURRENT, DATA, N_IS_TIME, PATH, SEQUENCE, THETA, Hmm, of_a_path
 from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.models.paths import Parameters
 from pgmlib.workbook.steps.scope import Variable
@@ -35,6 +35,7 @@ class Learning(Hmm):
         is_over_data = any(
             part.op == "big" and "n" in replace(part, args=()).names() for part in at.relation.walk()
         )
+        is_over_data &= N_IS_TIME not in at.names.habits
         return self.alone if not is_over_data and at.condition("when N = 1") else self
 
     def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> dict[str, Any]:
@@ -50,7 +51,7 @@ class Learning(Hmm):
         """A star or "new" is the M-step's, and "old" the current. A hat or a prime may be either."""
         if "*" in marks or "new" in marks or "+1" in marks:
             return self.current.next
-        if "old" in marks or "(" in marks or marks != "'" and "*" in at.names.marks:
+        if "old" in marks or "(" in marks or marks != "'" and "*" in at.names.habits:
             return self.current
         kind = at.reading((marks, is_whole), 2 + (marks == "'"))
         return self.current if not kind else self.current.next if kind == 1 else self.any
@@ -59,7 +60,7 @@ class Learning(Hmm):
         """Any θ. An equation may hold only at a special one; an inequality may not, as it is tight there."""
         if theta := at.replaced.get(THETA) or at.bound.get(_ANOTHER):
             return theta
-        if "'" in at.names.marks and at.reading(("'", True), 3) == 2:  # θ' is any, so θ is the current one
+        if "'" in at.names.habits and at.reading(("'", True), 3) == 2:  # θ' is any, so θ is the current one
             return self.current
         case = at.relation.name in "=∝" and at.condition(
             "at the optimum", "when θ is the current θ̂", "at the best means"
@@ -116,7 +117,8 @@ class Learning(Hmm):
         if self.N == 1:
             raise OutOfRange
         (body,) = (replace(node, subs=(PATH,)),) if kind == 2 else node.args
-        over = Variable(SEQUENCE, "n" if "n" in at.bound else SEQUENCE, self.sequences)
+        is_numbered = "n" in at.bound and N_IS_TIME not in at.names.habits
+        over = Variable(SEQUENCE, "n" if is_numbered else SEQUENCE, self.sequences)
         return reduce(algebra.add, at.runs([over], lambda: at.value(body))) / self.N
 
 

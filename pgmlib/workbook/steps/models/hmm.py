@@ -19,7 +19,7 @@ from pgmlib.workbook.steps.models.regression import gaussian
 from pgmlib.workbook.steps.scope import Variable
 from pgmlib.workbook.steps.tree import Node, OutOfRange, named, no_meaning
 
-SEQUENCE = "the sequence"
+SEQUENCE, N_IS_TIME = "the sequence", "n counts time"
 THETA, CURRENT, PATH, DATA = named("θ"), replace(named("θ"), marks="old"), named("z"), named("x")
 _STATES, _OBSERVATIONS, _PARAMETERS = set("zZ"), set("xXoO"), set("θφπAμσλ")
 
@@ -49,7 +49,7 @@ class Hmm(Model):
     def value(self, node: Node, at: Evaluation) -> Value:
         name, subs = node.key, node.indices
         is_one_time = bool(subs and subs[0].linear) and not node.args
-        if name in ("p", "P") and node.args:
+        if node.name in ("p", "P") and node.args:
             return self.probability(node, at)
         if name in ("α", "α̂", "α̃", "β", "β̂", "γ", "ξ") or name in ("s", "c") and not subs:
             return self.message(node, at)
@@ -61,7 +61,7 @@ class Hmm(Model):
             state = at.variable(f"z_{self.time(subs[0], at)}", self.states)
             return self.entry(matrix([int(state == i) for i in self.states]), subs[1:], at)
         if name in _OBSERVATIONS and is_one_time:
-            n, (t, *k) = self.sequence(node, at), subs[subs[0].name == "n" :]
+            n, (t, *k) = self.sequence(node, at), self.unnumbered(subs, at)
             return self.entry(self.current.x[n, self.time(t, at) - 1], tuple(k), at)
         if name == "f" and node.args:
             return self.emission(node, at)
@@ -86,6 +86,20 @@ class Hmm(Model):
             return self.evidence(node, range(self.time(subs[0], at)), at)
         return self.emission(node, at) if node.key == "b" and subs else None
 
+    def habits(self, nodes: Sequence[Node]) -> set[str]:
+        """Stars and primes, if there are any; and whether n counts time, as in Bishop's book, or sequences."""
+        subscripts = [node.indices for node in nodes if node.name in _STATES | _OBSERVATIONS and node.subs]
+        is_time = any(
+            "n" in first.names() and all(i.name in "ijk" for i in rest) for first, *rest in subscripts
+        )
+        return {mark for node in nodes for mark in node.marks if mark in "*'"} | (
+            {N_IS_TIME} if is_time else set()
+        )
+
+    def unnumbered(self, indices: tuple[Node, ...], at: Evaluation) -> list[Node]:
+        """The indices, without the number of the sequence."""
+        return [index for index in indices if index.name != "n" or N_IS_TIME in at.names.habits]
+
     def theta(self, node: Node, at: Evaluation) -> Parameters:
         """The parameters that a name belongs to. Here there is only one set."""
         return self.current
@@ -96,7 +110,10 @@ class Hmm(Model):
             if "(" in part.marks and part.name[0] not in _PARAMETERS:
                 return at.variable(part.marks.partition("(")[2][0], self.sequences) - 1
         is_numbered = "n" in at.bound or node.subs and node.indices[0].name == "n"
-        return at.variable("n" if is_numbered else SEQUENCE, self.sequences) - 1
+        return (
+            at.variable("n" if is_numbered and N_IS_TIME not in at.names.habits else SEQUENCE, self.sequences)
+            - 1
+        )
 
     def time(self, node: Node, at: Evaluation) -> int:
         t = at.within(node, self.positions)
@@ -150,7 +167,11 @@ class Hmm(Model):
 
     def probability(self, node: Node, at: Evaluation) -> Value:
         wanted, given = self.events(node.args, at), at.held(lambda: self.events(node.given, at))
-        owner = wanted.theta or given.theta or (*node.subs, THETA)[0]
+        owner = (
+            wanted.theta
+            or given.theta
+            or (*node.subs, replace(THETA, marks=node.key[1:]) if node.key[1:] else THETA)[0]
+        )
         if owner.name[:1] not in _PARAMETERS:
             raise no_meaning(node)
         if any(given.states.get(t, state) != state for t, state in wanted.states.items()):
@@ -166,7 +187,7 @@ class Hmm(Model):
         """The state at each time, in γ(z_t), γ(z_ti), γ_t(i), γ_ti or ξ_t(i, j). None stands for all states."""
         if node.args and all(argument.names() & _STATES for argument in node.args):
             return {t + 1: state + 1 for t, state in self.events(node.args, at).states.items()}
-        indices = [index for index in node.indices + node.args if index.name != "n"]
+        indices = self.unnumbered(node.indices + node.args, at)
         if len(indices) > count and indices[0].name in ("i", "j", "k"):  # γ_i(t)
             indices = indices[count:] + indices[:count]
         clock, states = (indices[:-count], indices[-count:]) if len(indices) > count else (indices, [])
@@ -223,7 +244,7 @@ class Hmm(Model):
         is_wrapped = [part.name[:1] in _PARAMETERS | _OBSERVATIONS and bool(part.subs) for part in parts]
         indices = [part.subs[0] if wrapped else part for part, wrapped in zip(parts, is_wrapped)]
         clocks = [part.subs[0] for part in parts if part.name in _OBSERVATIONS and part.subs]
-        clocks += [index for index in indices if (index.linear or "?")[0] in ("t", "s", "T", "")]
+        clocks += [index for index in indices if (index.linear or "?")[0] in ("t", "s", "n", "T", "")]
         if not clocks or not clocks[0].linear:
             return None
         indices.remove(clocks[0])

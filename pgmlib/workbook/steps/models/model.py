@@ -52,6 +52,10 @@ class Model:
     def constant(self, name: str, at: Evaluation) -> int:
         return self.constants[name]
 
+    def habits(self, nodes: Sequence[Node]) -> set[str]:
+        """What the nodes of a whole answer settle about its notation, whether or not its steps then hold."""
+        return set()
+
     def is_setting(self, relation: Node) -> bool:
         """Is this a relation between indices, sizes or variables, such as t > 1, N = 1 or C = B?"""
         left, right = relation.args

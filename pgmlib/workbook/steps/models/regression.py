@@ -16,6 +16,7 @@ from pgmlib.workbook.steps.scope import Variable
 from pgmlib.workbook.steps.tree import Node, OutOfRange, Unknown, no_meaning
 
 PAIR = [1, 2]
+_BLOCKS = "1 and 2 are blocks"
 _POINTS = (-1.3, -0.4, 0.7, 1.6, 2.1)  # the values that a free x_k takes
 _SIGNS = reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 3)[:, 1:]  # 8 outcomes of 7 uncorrelated signs
 
@@ -69,14 +70,23 @@ class Regression(Model):
         )
         return self.cases(*case[::-1]) if any(case) else self
 
+    def habits(self, nodes: Sequence[Node]) -> set[str]:
+        """Nobody transposes a number. So 1 and 2 are blocks if one is transposed and the rest has no other name."""
+        labels = {
+            sub.name or sub.op for node in nodes if node.name[:1] in tuple("XxΣΘμ") for sub in node.indices
+        }
+        turned = [sub for node in nodes if node.op == "transpose" for sub in node.args[0].indices]
+        is_transposed = any(sub.is_literal for sub in turned)
+        return {_BLOCKS} if is_transposed and labels <= set("12ij") else set()
+
     def members(self, node: Node, at: Evaluation) -> Sequence[int]:
         """A letter that is no index names a block: the pair, or the rest."""
-        if node.op == "number" and node.name in "12" and at.reading("1 and 2 are blocks"):
+        if node.op == "number" and node.name in "12" and (_BLOCKS in at.names.habits or at.reading(_BLOCKS)):
             return PAIR if node.name == "1" else self.rest
         if node.is_bare and node.key in ("d", "V") and node.key not in at.bound:
             return self.positions
         if node.is_bare and node.key not in at.bound and node.key not in ("i", "j"):
-            options: list[Any] = [PAIR, self.rest] if node.key in (*"aAIpPu", "pair") else [self.rest, PAIR]
+            options: list[Any] = [PAIR, self.rest] if node.key in (*"aAIpPsSu", "pair") else [self.rest, PAIR]
             if node.name in self.indices:
                 options = [None, self.rest, "in the rest"]
             picked = options[at.reading(("block", node.key), len(options))]
@@ -148,10 +158,13 @@ class Regression(Model):
             return self.entry(whole, subs, at) if subs else whole
         if (found := self.variables(node, at)) is not None and not node.marks:
             return matrix(self.point(at, [int(variable.slot[2:]) for variable in found]))
-        if name in ("e", "X̂") and (
-            not subs or all(sub.op == "number" or sub.name in "ijaA" for sub in node.indices)
-        ):
-            members = [at.index(sub) for sub in node.indices if sub.name not in ("a", "A")] or PAIR
+        if name in ("e", "X̂") and all(sub.linear and sub.name not in "klm" for sub in node.indices):
+            members = [
+                k
+                for sub in node.indices
+                for k in ([at.index(sub)] if sub.is_literal else self.members(sub, at))
+            ]
+            members = members or PAIR
             errors = self.residuals(at, members)
             return matrix(errors if name == "e" else self.point(at, members) - errors)
         if name == "R" and len(subs) == 2:

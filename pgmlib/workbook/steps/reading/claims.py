@@ -25,6 +25,8 @@ class Claim(NamedTuple):
     """Is it the first of its chain?"""
     latex: tuple[str, str]
     is_aside: bool
+    is_in_words: bool
+    """As in "B = the matrix of slopes"."""
 
     @property
     def is_displayed(self) -> bool:
@@ -54,7 +56,11 @@ def claims(text: str, matrices: bool) -> list[Claim]:
                 is_read = all(side.op != "unread" for side in pair)
                 latex = (writing.latex(runs[i]), writing.latex([sign, *runs[i + 1]])) if is_read else ("", "")
                 relation = Node("relation", pair, name, given=(sides[0],), text=shown)
-                found.append(Claim(relation, formula, sign, not i, latex, sign.line in examples))
+                found.append(
+                    Claim(
+                        relation, formula, sign, not i, latex, sign.line in examples, not all(runs[i : i + 2])
+                    )
+                )
     return found
 
 

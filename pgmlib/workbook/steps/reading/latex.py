@@ -65,6 +65,7 @@ _IGNORED = re.compile(
 _DISPLAYED = re.compile(
     r"(fl)?align(ed)?(at)?|equation|eqnarray|gather(ed)?|multline|(display)?math|split|array"
 )
+_SPACE = re.compile(r"\s*")
 _DEFINERS = re.compile(r"\\((re)?newcommand|providecommand|def|DeclareMathOperator|DeclarePairedDelimiter)")
 
 
@@ -100,7 +101,7 @@ def _scan(text: str) -> Iterator[Raw]:
             token = walker.get_token(position, environments=False)
         except LatexWalkerEndOfStream:
             return
-        position = token.pos + token.len
+        position = _SPACE.match(text, token.pos + token.len).end()  # type: ignore[union-attr]
         source = "\\" * (token.tok == "macro") + token.arg
         if token.tok != "comment" and not source.isspace():
             between = text[last : token.pos]

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 from pgmlib.workbook.steps.reading.latex import GAP, ROW
 from pgmlib.workbook.steps.reading.tokens import BRACKETS, RELATIONS, Token
 from pgmlib.workbook.steps.reading.writing import plain
-from pgmlib.workbook.steps.tree import Node, TooLarge, Unknown, combined, number
+from pgmlib.workbook.steps.tree import Node, TooLarge, Unknown, combined, named, number
 
-MAX_DEPTH, MAX_TOKENS, MAX_PRODUCTS = 24, 1500, 4000
+MAX_DEPTH, MAX_TOKENS, MAX_PRODUCTS = 24, 1500, 1000
 BIG = frozenset(["∑", "∏", "∫", "max", "min", "argmax"])
 FUNCTIONS = frozenset(["log", "exp", "det", "tr", "diag", "inv", "√"])
 CALLED = frozenset(["p", "P", "E", "Var", "Cov", "ρ", "KL", "O"])  # a bracket after these is never a factor
@@ -92,8 +92,7 @@ def _uses(pieces: Sequence[Piece], letters: set[str]) -> int:
     count = 0
     for i, piece in enumerate(pieces):
         if isinstance(piece, Node):
-            if _is_prefix(piece) and letters <= _letters(piece):
-                break
+            letters = letters - _letters(piece) if _is_prefix(piece) else letters
             count = i + 1 if piece.names() & letters else count
     return count
 
@@ -251,7 +250,7 @@ class _Parser:
         elif item.text[0].isdecimal() and item.text != "𝟏":
             node = number(item.text)
         elif item.text[0].isalpha() or item.text in ("𝟏", "∂") or item.text[0] == "\\":
-            node = Node("name", name=item.text)
+            node = named(item.text)
         else:
             raise Unknown(f"the sign {plain([item]) or 'here'} is not understood")
         return self.postfix(node, todo, isinstance(item, Token))
@@ -293,7 +292,7 @@ class _Parser:
         if is_name and node.name == "E":
             return replace(node, subs=self.arguments([Token(",", 0) if x.text == "|" else x for x in items]))
         if is_name:
-            return replace(node, subs=node.subs + self.indices(items))
+            return replace(node, subs=node.subs + self.indices(items), text=f"{node.text}_{{{_text(items)}}}")
         return Node("entry", (node,), subs=self.indices(items))
 
     def raised(self, node: Node, items: list[Item]) -> Node:

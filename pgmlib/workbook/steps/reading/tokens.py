@@ -94,7 +94,7 @@ def tokens(text: str) -> list[Token]:
                 found.append(Token(ROW, line))
             elif not (word.isspace() or word in "~`" and mode != CLOSE):
                 found.append(Token(word, line, spaced, mode))
-            spaced = word.isspace()
+            spaced = word.isspace() or word == GAP
     return list(_classified(found, named))
 
 
