@@ -17,9 +17,9 @@ from pgmlib.workbook.steps.tree import Misfit, Node, OutOfRange, Unknown
 
 HOLDS, FALSE, DEFINES, UNCHECKED = "holds", "false", "defines", "unchecked"
 MAX_WORK = 60_000  # operations, for one relation at one value of its indices
-ENOUGH_WORK = 2000  # after which no more values of the indices are tried
+ENOUGH_WORK = 1200  # after which no more values of the indices are tried
 MAX_WAYS = 30
-SAMPLES = 3  # of the data, which are not run through as indices are
+SAMPLES = 2  # of the data, which are not run through as indices are
 NO_VALUE = ArithmeticError, ValueError, TypeError, LookupError, AttributeError, RecursionError
 
 

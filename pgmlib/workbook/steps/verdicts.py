@@ -67,6 +67,7 @@ class Reading:
     def __post_init__(self) -> None:
         self.trials: dict[int, Trial] = {}
         self.definitions: dict[int, list[Definition]] = {}
+        self.overruled: list[Trial] = []  # false as claims, and so taken for definitions
         self.confirmed: set[str] = set()  # the guessed names with which some step holds
         model = self.models[0]
         self.habits = model.habits([node for claim in self.claims for node in claim.relation.walk()])
@@ -94,28 +95,29 @@ class Reading:
         return verdicts.count(HOLDS), -verdicts.count(FALSE), [*verdicts, FALSE].index(FALSE)
 
     def open_questions(self) -> Iterator[Choice]:
-        for trial in self.trials.values():
-            if trial.outcome.verdict != HOLDS or trial.is_definition:
+        for trial in [*(t for k, t in self.trials.items() if not self.claims[k].is_aside), *self.overruled]:
+            if trial.outcome.verdict != HOLDS:
                 yield from (choice for choice in trial.log.choices if choice.is_reading)
 
     def decide(self, k: int) -> Trial:
         """Try a relation as a claim. If it does not hold, it may be a definition, which must have a value."""
         claim = self.claims[k]
-        trial = self.trials[k] if k in self.definitions else self.tried(k, claim.relation)
-        if trial.outcome.verdict == HOLDS:
-            self.confirmed |= trial.log.guesses
-        elif (
-            k not in self.definitions
-            and claim.relation.name == "="
-            and not (claim.is_aside or claim.is_in_words)
-        ):
-            new = new_names(claim, trial, lambda name: self.alone(k, name, 1), self.confirmed)
-            self.definitions |= {k: new} if new else {}
         if k not in self.definitions:
-            return trial
-        defining = self.alone(k, self.definitions[k][0].body)
-        defining.log.choices |= trial.log.choices
-        return defining
+            trial = self.tried(k, claim.relation, 1 if claim.is_aside else MAX_WAYS)
+            if trial.outcome.verdict == HOLDS:
+                self.confirmed |= trial.log.guesses
+                return trial
+            may_define = claim.relation.name == "=" and not claim.is_aside and not claim.is_in_words
+            new = (
+                new_names(claim, trial, lambda name: self.alone(k, name, 1), self.confirmed)
+                if may_define
+                else []
+            )
+            if not new:
+                return trial
+            self.definitions[k] = new
+            self.overruled += [trial] * (trial.outcome.verdict == FALSE)
+        return self.alone(k, self.definitions[k][0].body)
 
     def alone(self, k: int, node: Node, ways: int = MAX_WAYS) -> Trial:
         return self.tried(k, Node("relation", (node, node), "="), ways, is_definition=True)
@@ -199,7 +201,7 @@ class Reading:
                     else None
                 )
                 why = " ".join(filter(None, [refutation(self.trials[k]), slip and slip.advice]))
-            kind = slip.kind if slip else ""
+            kind = str(slip.kind) if slip else ""
             yield Step(
                 claim.sign.line,
                 claim.relation.text,

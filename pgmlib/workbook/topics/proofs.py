@@ -15,7 +15,7 @@ PROSE = Kind(
     'a proof, with its formulas in LaTeX or plain text; or "done", for the rubric',
     is_prose=True,
 )
-_DONE = re.compile(r"(?im)^\W*done\W*$")
+_DONE = re.compile(r"(?im)^[^\w\n]{0,9}done[^\w\n]*$")
 _LIMITS = (
     "Each step was tried with random numbers. That finds slips, but it is not a proof: it cannot see a gap between "
     "steps, a missing reason, or whether you reach what was asked."
