@@ -1,2 +1,2 @@
 """From typed text to claims: `latex` spells it in Unicode, `tokens` cuts it up, `formulas` finds the
-relations, `syntax` makes a tree of each side, and `claims` runs them all. `writing` goes back to text."""
+relations, `syntax` and `terms` make a tree of each side, and `claims` runs them all. `writing` goes back to text."""
