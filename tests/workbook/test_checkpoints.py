@@ -155,7 +155,7 @@ def test_other_right_answers(number, text):
         ("1.7a", "A, B versus A->B", "incorrect", "not an I-map"),
         ("1.9a", "A->B, C versus A->B->C", "incorrect", "B→C can be deleted"),
         ("2.1b", "X_a - Sigma_ab inv(Sigma_bb) X_b", "incorrect", "intercept"),
-        ("2.1c", "Sigma_aa - Sigma_ab Sigma_bb Sigma_ba", "incorrect", "an inverse, at Σ_{bb}"),
+        ("2.1c", "Sigma_aa - Sigma_ab Sigma_bb Sigma_ba", "incorrect", "misplaced, at Σ_{bb}"),
         ("2.1d", "(Sigma^-1)_aa", "incorrect", "right value, but it uses Σ."),
         ("2.2a", "-Theta_ij/sqrt(Theta_ii Theta_jj)", "incorrect", "right value, but it uses Θ"),
         ("2.3b", "0", "incorrect", "only when Θ_ij = 0"),

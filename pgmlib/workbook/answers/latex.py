@@ -19,6 +19,7 @@ _FORMS = {  # each takes as many arguments as it has places
     **dict.fromkeys(["mathbf", "mathcal", "mathbb", "mathsf", "mathit", "mathtt"], "{0}"),
     **dict.fromkeys(["label", "tag", "color", "hspace", "vspace", "textcolor"], "{0:.0}"),
     **dict.fromkeys(["left", "right", "big", "Big", "displaystyle", "centering", "noindent", "nonumber"], ""),
+    **{"hat": "{0}\u0302", "tilde": "{0}\u0303", "bar": "{0}\u0304"},
     **{"not": " not ", "log": " log", "ln": " ln", "min": " min", "max": " max", "mid": "|", "item": "\n- "},
     **{"lVert": "‖", "rVert": "‖", "top": "T", "gets": "←", "implies": "⇒", "lt": "<", "gt": ">", "ne": "≠"},
 }

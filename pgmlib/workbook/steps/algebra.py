@@ -77,6 +77,10 @@ def times(a: Value, b: Value) -> Value:
     return matrix(a @ b)
 
 
+def negative(a: Value) -> Value:
+    return times(-1, a)
+
+
 def entrywise(a: Value, b: Value) -> Value:
     if is_matrix(a) and is_matrix(b) and a.shape != b.shape:
         raise Misfit(f"{shape(a)} and {shape(b)} cannot be multiplied entry by entry")

@@ -18,8 +18,8 @@ def refutation(trial: Trial) -> str:
     if trial.outcome.at is None:
         return trial.outcome.why
     at, (_, sides, elsewhere) = _clearest(trial, trial.outcome.at)
-    parts: dict[str, Value] = {}
-    at.watch = lambda node, value: parts.setdefault(_label(at, node), value)
+    parts: list[tuple[str, Value]] = []
+    at.watch = lambda node, value: parts.append((_label(at, node), value))
     indices = []
     for side in trial.relation.args:
         at.used, at.log.work = {}, MAX_WORK
@@ -39,8 +39,11 @@ def refutation(trial: Trial) -> str:
         text += (
             f" The index {lone[0]} is free on the {'left' if lone[0] in indices[0] else 'right'} side only."
         )
-    numbers = {name: value for name, value in parts.items() if isinstance(value, float | np.ndarray)}
-    if len(numbers) > 2 and sum(map(np.size, numbers.values())) <= MAX_NUMBERS:
+    numbers = {name: value for name, value in parts if isinstance(value, float | np.ndarray)}
+    is_whole = all(
+        np.array_equal(numbers.get(name, value), value) for name, value in parts
+    )  # one value a name
+    if is_whole and len(numbers) > 2 and sum(map(np.size, numbers.values())) <= MAX_NUMBERS:
         text += " There, " + ", ".join(f"{name} = {shown(value)}" for name, value in numbers.items()) + "."
     return text
 

@@ -26,7 +26,7 @@ _ARITHMETIC: dict[str, Callable[..., Value]] = {
     "entrywise": algebra.entrywise,
     "over": algebra.over,
     "add": algebra.total,
-    "negative": lambda a: algebra.times(-1, a),
+    "negative": algebra.negative,
     "size": algebra.size,
     "norm": algebra.size,
 }

@@ -1,9 +1,9 @@
 """Naming a slip: the kind of small change that would make a false step true, and where."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import StrEnum
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 from pgmlib.workbook.steps.tree import Node, combined, named, number, shifted
@@ -17,6 +17,7 @@ _HAT = "\u0302"
 class Kind(StrEnum):
     """In the order in which they are tried."""
 
+    CONSTANT = "a constant factor, missing or too many"
     REVERSED = "an inequality the wrong way round"
     SIGN = "a wrong sign"
     EXCHANGED = "two indices exchanged"
@@ -49,13 +50,18 @@ class Slip(NamedTuple):
 
 
 def explain(trial: Trial) -> Slip | None:
-    """Try each change as the step stands, and then under each condition that it might be meant to have."""
-    changes = sorted(_Changes(trial.relation), key=lambda change: list(Kind).index(change[0].kind))
-    conditions = [
-        {choice: n} for choice in trial.log.choices for n, label in enumerate(choice.labels) if label
-    ]
+    """Try each change as the step stands, and then under each condition that it might be meant to have.
+
+    The few changes to a whole side come first, since a long formula leaves no time for all the others.
+    """
+    changes = _Changes(trial.relation)
+    inside = sorted(changes, key=lambda change: list(Kind).index(change[0].kind))
+    labelled = [{choice: n} for choice in trial.log.choices for n, label in enumerate(choice.labels) if label]
+    conditions = [{}, *labelled[:3]]
     spent = 0
-    for condition, (slip, relation) in product([{}, *conditions[:3]], changes):
+    for condition, (slip, relation) in chain(
+        product(conditions, changes.by_a_constant(trial.models[0].constants)), product(conditions, inside)
+    ):
         changed = replace(
             trial, relation=relation, reading={**trial.reading, **condition}, ways=min(1, trial.ways)
         )
@@ -75,6 +81,12 @@ class _Changes:
         self.factors = [number(2), *map(named, "KTN"), *(node for node in names if not node.is_bare)][:10]
         self.letters = [node for node in names if node.is_bare and node.name in "ijkt"]
         self.events = list(dict.fromkeys(part for p in names if p.name in "pP" for part in p.args + p.given))
+
+    def by_a_constant(self, sizes: Iterable[str]) -> Iterator[tuple[Slip, Node]]:
+        left, right = self.relation.args
+        for size, op in product([number(2), *map(named, sorted(set(sizes) & set("KNT")))], ("over", "times")):
+            if self.relation.name == "=":
+                yield Slip(Kind.CONSTANT), replace(self.relation, args=(left, combined(op, right, size)))
 
     def __iter__(self) -> Iterator[tuple[Slip, Node]]:
         """The right side is changed first, as it is the newer."""
@@ -125,6 +137,8 @@ class _Changes:
             plain = replace(node, name=node.name[0], marks="")
             versions = plain, replace(plain, name=plain.name + _HAT), replace(plain, marks="*")
             yield from ((Kind.VERSION, version) for version in versions if version != node)
+        if node.op == "name" and len(node.subs) == 2 and node.subs[0] == node.subs[1]:  # Θ_ii for Θ_jj
+            yield from ((Kind.INDEX, replace(node, subs=(letter, letter))) for letter in self.letters)
         if node.op == "name" and node.name in "pP" and node.args:
             args, given = node.args, node.given
             yield from (

@@ -33,7 +33,9 @@ def formula(
     @cache
     def names() -> Names:
         found = claims(where, topic.matrices)
-        return Names.around(len(found), {k: [Definition(*c.relation.args)] for k, c in enumerate(found)}, "*")
+        return Names.around(
+            len(found), {k: [Definition(*c.relation.args)] for k, c in enumerate(found)}, {"*"}
+        )
 
     def tried(left: Node, right: Node) -> Trial:
         return Trial(Node("relation", (left, right), "=", given=(left,)), topic.models(), names(), {})

@@ -10,13 +10,17 @@ from pgmlib.workbook import check
 from pgmlib.workbook.course import TASKS
 from pgmlib.workbook.steps import judge, reply, verdicts
 
-SIGNS = (
+ALPHABET = (
     r"$ $$ \[ \] \\ & { } { } ( ) ( ) [ ] _ _ ^ ^ = = = \le \propto + - / | , ; : . ... ' * 0 1 2 0.5 i j t T n x z X "
     r"p E e a f m N Z Σ \Sigma \Theta \alpha \gamma \xi \mu \theta \pi \sum \prod \int \log \exp \max \frac \sqrt \hat "
     r"\partial \nabla d \to \in \top \| \dots \text{ \mathbb \begin{pmatrix} \end{pmatrix} \begin{align} \end{align} "
-    r"\begin{cases} \end{cases} \left \right \underbrace \newcommand \def #1 % \ Var Cov sum let where ² ₜ ½ ٣ 𝟙 ∑ \{ \}"
-).split() + ["\n", "\n\n", "  "]
-TRUE_STEPS = re.findall(r"(?m)^== (\S+)\n((?:(?!== ).*\n)*)", Path(__file__).with_name("true_steps.txt").read_text("utf-8"))
+    r"\begin{cases} \end{cases} \left \right \underbrace \newcommand \def #1 % \ Var Cov sum let where ² ₜ ½ ٣ 𝟙 ∑ "
+    r"\{ \}"
+)
+SIGNS = [*ALPHABET.split(), "\n", "\n\n", "  "]
+TRUE_STEPS = re.findall(
+    r"(?m)^== (\S+)\n((?:(?!== ).*\n)*)", Path(__file__).with_name("true_steps.txt").read_text("utf-8")
+)
 
 
 def steps(number, text):
@@ -41,7 +45,9 @@ def test_fuzzing_gives_verdicts_and_no_traceback():
     for seed in range(1500):
         found = steps(*fuzzed(seed))
         seen |= {step.verdict for step in found}
-        assert reply.as_text(found).replace("\n", "").isprintable() and "<" not in reply.as_markdown(found).replace("<span>&#36;</span>", "")
+        assert reply.as_text(found).replace("\n", "").isprintable() and "<" not in reply.as_markdown(
+            found
+        ).replace("<span>&#36;</span>", "")
     assert seen == {"holds", "false", "defines", "unchecked"}
 
 
@@ -77,7 +83,10 @@ def test_one_answer_has_a_budget(monkeypatch):
 
 def test_typed_text_is_not_run_and_stays_text(tmp_path):
     trap = tmp_path / "ran"
-    text = f"r_1 = __import__('pathlib').Path('{trap}').touch()\n" + r"$r_1 = \href{javascript:x}{<img src=x onerror=y>} \text{</td><script>}$"
+    text = (
+        f"r_1 = __import__('pathlib').Path('{trap}').touch()\n"
+        + r"$r_1 = \href{javascript:x}{<img src=x onerror=y>} \text{</td><script>}$"
+    )
     result = check("4.4", text)
     shown = reply.as_markdown(result.steps)
     assert not trap.exists() and result.status == "self-assess"

@@ -12,7 +12,7 @@ from pgmlib.workbook.steps.models.hmm import INFERENCE
 from pgmlib.workbook.steps.reading.claims import asides
 from pgmlib.workbook.texts import SOLUTIONS, in_place, question
 
-COVERED = "1.1 1.2 1.3 2.1 2.2 2.3 4.1 4.2 4.3 4.4 4.5 5.1 5.3 5.4 5.6".split()
+COVERED = [f"{part}.{n}" for part, own in {1: "123", 2: "123", 4: "12345", 5: "1346"}.items() for n in own]
 SYMBOLIC = {"2.1": "d = 4", "2.2": "d = 4", "4.3": "T = 3", "4.4": "T = 3", "5.4": "binary"}
 
 # Each turns a formula into another, nearly always false. None exchanges the indices of a symmetric matrix.

@@ -269,7 +269,7 @@ class Regression(Model):
 
 
 def gaussian(x: Value, mean: Value, covariance: Value) -> float:
-    offset = algebra.add(x, algebra.times(-1, mean))
+    offset = algebra.add(x, algebra.negative(mean))
     if np.size(offset) > 1 and not algebra.is_matrix(covariance):
         covariance = algebra.times(covariance, np.eye(np.size(offset)))
     distance = algebra.times(algebra.times(algebra.transpose(offset), algebra.power(covariance, -1)), offset)
