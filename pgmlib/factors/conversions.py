@@ -21,11 +21,13 @@ def bayesian_factors(G: nx.DiGraph, tables: Mapping[Any, Any]) -> list[Factor]:
     A key lists the table's axes, the parents and then the node: `("I", "D", "G")` for p(G | I, D). The node
     alone will do if it has at most one parent, or if its table is a `Factor`, which names its own axes.
     """
+    if not isinstance(tables, Mapping):
+        raise ValueError(f"tables must map each family to its table, not be {type(tables).__name__}")
     parents, factors = families(G), {}
     for key, table in tables.items():
         *axes, node = key if key and isinstance(key, tuple) and key not in G else [key]
         if node not in G or node in factors:
-            raise ValueError(f"the key {key!r} must name, or end with, a node that has no other table")
+            raise ValueError(f"the key {key!r} must be (*parents, node), for a node that has no other table")
         family = (*in_order(parents[node]), node)
         if not axes and len(family) > 2 and not isinstance(table, Factor):
             raise ValueError(

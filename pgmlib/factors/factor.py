@@ -70,18 +70,16 @@ class Factor:
         """The same factor in fractions. A float is read as it prints, so 0.1 is 1/10."""
         return self if self.is_exact else Factor(self.scope, exactly(self.table, str(self)), self.name)
 
-    def marginal(self, variables: Iterable[Node]) -> "Factor":
-        """Sum out all but these variables, and put the axes in their order."""
-        kept = list(variables)
-        if unknown := [v for v in kept if v not in self.scope]:
-            raise ValueError(f"unknown variable {unknown[0]!r} in a marginal of {self}")
+    def marginal(self, variables: Any) -> "Factor":
+        """Sum out all but one variable, or all but a collection of them, and put the axes in their order."""
+        kept = variables_among(set(self.scope), variables)
         rest = [v for v in self.scope if v not in kept]
         table = aligned(self.table, self.scope, [*kept, *rest])
         return Factor(kept, table.sum(axis=tuple(range(len(kept), table.ndim))), self.name)
 
     def sum_out(self, variables: Any) -> "Factor":
         """Sum over one variable, or over a collection of them. The others keep their order."""
-        gone = variables_among(self.scope, variables)
+        gone = variables_among(set(self.scope), variables)
         return self.marginal(v for v in self.scope if v not in gone)
 
     def __mul__(self, other: "Factor") -> "Factor":

@@ -47,7 +47,7 @@ def independent(P: Factor, x: Any, y: Any, given: Any = ()) -> bool:
 
     Exact tables are compared exactly (symbolic ones as identities), and any with floats in them to nine digits.
     """
-    x, y, z = disjoint_sets(_variables(P), x=x, y=y, given=given)
+    x, y, z = disjoint_sets(set(_variables(P)), x=x, y=y, given=given)
     rest = [v for v in P.scope if v not in x + y + z]
     table = aligned(P.table, P.scope, x + y + z + rest)
     sizes = [int(np.prod(shape)) for shape in np.split(table.shape, np.cumsum([len(x), len(y), len(z)]))]
@@ -68,9 +68,7 @@ def _comparable(table: Array) -> tuple[Array, Callable[[Array, Array, Array, Arr
     import sympy
 
     entries = sympy.Tuple(*table.flat)
-    if entries.has(
-        sympy.Float
-    ):  # rounding spoils an identity, so try it at values that are in no way special
+    if entries.has(sympy.Float):  # rounding spoils an identity, so try it at arbitrary values
         unknowns = sympy.ordered(entries.free_symbols | entries.atoms(sympy.core.function.AppliedUndef))
         rng = np.random.default_rng(0)
         values = entries.xreplace({unknown: sympy.Float(rng.uniform(0.3, 0.9)) for unknown in unknowns})

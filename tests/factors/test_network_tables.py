@@ -52,6 +52,13 @@ def test_a_table_whose_axes_are_in_doubt_is_refused(tables, culprit):
         pgm.bayesian_factors(STUDENT, tables | OTHERS)
 
 
+def test_tables_in_a_list_or_with_the_node_first_are_refused():
+    with pytest.raises(ValueError, match="must map each family"):
+        pgm.bayesian_factors(STUDENT, [GRADE, *OTHERS.values()])
+    with pytest.raises(ValueError, match=r"\(\*parents, node\)"):
+        pgm.bayesian_factors(STUDENT, OTHERS | {("G", "I", "D"): GRADE})
+
+
 def test_a_tuple_that_is_a_node_is_not_a_family():
     G = nx.DiGraph([((0, 0), (0, 1))])
     factors = pgm.bayesian_factors(G, {(0, 0): [0.5, 0.5], (0, 1): np.eye(2)})

@@ -109,3 +109,16 @@ PAIR = [Factor("ab", [[1, 2], [3, 4]]), Factor("bc", [[1, 2], [3, 4]])]
 def test_errors_name_the_culprit(call, culprit):
     with pytest.raises(ValueError, match=culprit):
         call()
+
+
+@pytest.mark.parametrize(
+    "variables, kept",
+    [("rain", "r"), (8, "e"), ({8, 1}, "oe"), (np.array([8, 1]), "eo"), ([8, "rain"], "er")],
+)
+def test_every_call_reads_its_variables_in_the_same_way(variables, kept):
+    table = np.random.default_rng(0).random((2, 3, 4))
+    f, truth = Factor(["rain", 1, 8], table), np.einsum(f"roe->{kept}", table)
+    assert f.marginal(variables).table == pytest.approx(truth)
+    assert pgm.query([f], variables).table == pytest.approx(truth / truth.sum())
+    assert f.sum_out(variables).table == pytest.approx(table.sum(axis=tuple(map("roe".index, kept))))
+    assert pgm.independent(f * Factor(["coin"], [1, 2]), variables, "coin")
