@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,28 +15,15 @@ from pgmlib.workbook.display import Hints, Text
 from pgmlib.workbook.handin.files import LIMITS, CannotRead, contents, kind
 from pgmlib.workbook.handin.marks import marked, settled
 from pgmlib.workbook.handin.program.judging import TIME_LIMIT
-from pgmlib.workbook.handin.reports import completed, remarks, total_lines
+from pgmlib.workbook.handin.reports import completed, grouped, remarks, total_lines
 from pgmlib.workbook.handin.submissions import read, submissions
 from pgmlib.workbook.task import (
     CORRECT,
-    INCORRECT,
-    PARTIAL,
-    SELF_ASSESS,
-    SIGNS,
     UNANSWERED,
     UNREADABLE,
     Result,
 )
 from pgmlib.workbook.texts import ROOT, lettered, owner
-
-GROUPS = {
-    CORRECT: "Right",
-    PARTIAL: "Partly right",
-    INCORRECT: "Wrong",
-    UNREADABLE: "Could not be read",
-    SELF_ASSESS: "For a person to mark",
-    UNANSWERED: "Still to do",
-}
 
 _answers: dict[str, tuple[float, str]] = {}  # when each answer was last checked, and its text
 _shown: dict[str, str] = {}  # the headline that it got
@@ -123,7 +110,7 @@ def progress(path: str | Path = ".") -> Progress:
     marks = marked(submission, TIME_LIMIT)
     results = completed(marks.results) | {result.question: result for result in marks.results}
     lines = [*total_lines(results.values()), *marks.errors]
-    lines += _grouped(result for number, result in results.items() if number not in lettered())
+    lines += grouped(result for number, result in results.items() if number not in lettered())
     if faulty := [number for number, result in results.items() if result.status == CORRECT and result.slip]:
         lines.append(f"The verdict is right, but the reason has a fault: {', '.join(faulty)}")
     lines += [
@@ -139,13 +126,6 @@ def progress(path: str | Path = ".") -> Progress:
     return Progress(results, totals(results.values()), lines)
 
 
-def _grouped(results: Iterable[Result]) -> list[str]:
-    numbers: dict[str, list[str]] = {status: [] for status in GROUPS}
-    for result in results:
-        numbers[result.status].append(result.question)
-    return [f"{SIGNS[status]} {GROUPS[status]}: {', '.join(own)}" for status, own in numbers.items() if own]
-
-
 def _checkpoint_lines(results: Mapping[str, Result]) -> list[str]:
     """Of those still to do, only the ones whose question has been begun are listed."""
     tried = {number for number, result in results.items() if result.status != UNANSWERED} & set(TASKS)
@@ -154,4 +134,4 @@ def _checkpoint_lines(results: Mapping[str, Result]) -> list[str]:
         results.get(number) or mark(number, {}) for number, (q, _) in lettered().items() if q.number in begun
     ]
     right = sum(result.status == CORRECT for result in own)
-    return [f"Checkpoints, which carry no points: {right} of {len(lettered())} right.", *_grouped(own)]
+    return [f"Checkpoints, which carry no points: {right} of {len(lettered())} right.", *grouped(own)]

@@ -156,3 +156,16 @@ def test_a_figure_shows_the_slip_that_the_text_names(monkeypatch):
     assert clique["marked"] == set("ABFGH") and "ABDFGH" not in clique["title"]
     assert "ABFGHI" not in marked("3.1.1", "ABDFGH").figure["title"]
     assert set(marked("5.2", "0.7, 0.7, 0.7").figure["arrows"].values()) == {"?"}
+
+
+@pytest.mark.parametrize(
+    ("number", "text", "slip", "words"),
+    [
+        ("3.1.1", "{B,D,E,F,H}", "fill edges forgotten", "eliminating E joins B-D"),
+        ("3.1.2", "{B,E,H}, {B,E,F}", "eliminated node left out", "only the neighbours of H"),
+        ("3.1.1", "{B,D,E}", "not largest", "eliminating E makes a larger"),
+    ],
+)
+def test_a_clique_that_is_too_small_is_told_why(number, text, slip, words):
+    result = marked(number, text)
+    assert result.slip == slip and words in result.message

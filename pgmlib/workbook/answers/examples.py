@@ -60,7 +60,7 @@ def _outcomes(text: str) -> Outcomes:
 PAIR = _or_none(
     _pair,
     lambda pair: " versus ".join(pair).replace("->", "→").replace("<-", "←"),
-    "P->Q->R versus Q->P, R",
+    "P->Q->R versus Q->P, R (a node with no edge stands alone)",
 )
 OUTCOMES = _or_none(
     _outcomes,

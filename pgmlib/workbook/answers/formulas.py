@@ -12,7 +12,7 @@ from pgmlib.workbook.steps.reading.syntax import parse
 from pgmlib.workbook.steps.reading.tokens import BRACKETS, Token, tokens
 from pgmlib.workbook.steps.tree import Node, Unknown
 
-EXAMPLE = "one formula, in LaTeX or plain text, such as sum_k u_k^2 / sqrt(v_{k+1})"
+EXAMPLE = "one formula, in LaTeX or plain text, in the style of sum_k p(u_k | v_{1:k}) M_ab^-1"
 MAX_SIDES = 6
 _RANGE = re.compile(  # of the times for which the formula is meant, at its end
     r"(?:\\q?quad|for(?: all)?|[,\s](?=\$?\()|,) {0,3}\$?\(?t ?(?:>=?|≥|\\g(?:eq?|t)) ?[12]\)?(?=[\s$.]{0,9}\Z)"

@@ -1,5 +1,6 @@
 """Fractions and decimals, in order or with labels."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -14,11 +15,12 @@ from pgmlib.workbook.answers.notation import Unreadable, quoted
 _RULES = r"""
     answer: entries _RESPECTIVELY? | value _RATIO value -> ratio
     ?entries: entry | entries _AND? entry -> join
-    entry: LABEL* value | LABEL* _OPEN entries _AND? entry _CLOSE _TRANSPOSED? -> group
+    entry: LABEL* value | value NOUN -> counted | LABEL* _OPEN entries _AND? entry _CLOSE _TRANSPOSED? -> group
     value: _ABOUT? number (_EQUALS number)* [RESTATED]
     ?number: atom | compound
     ?compound: number "/" atom -> divide | SIGN atom -> signed
-    ?atom: DECIMAL -> decimal | "(" compound ")"
+    ?atom: DECIMAL -> decimal | PRODUCT -> multiplied | "(" compound ")"
+    PRODUCT: /(?<![\w.\/])(?<!\/ )(?=\d+ ?[*^])WHOLE(?: ?\* ?(?!10\^)WHOLE){0,9}(?!\.?\d)/
     DECIMAL: /(?<![\w.])(?:\d{1,40}(?:\.\d{1,40})?|\.\d{1,40})/ POWER? /(?: ?%|\.\.\.)?(?!\.?\d)/
     POWER: /e[-+]?\d{1,2}| ?\* ?10\^[({]?[-+]?\d\d?[)}]?/
     RESTATED: /\((?:= ?|about )?-?\d?\.\d{1,40}\)/
@@ -26,12 +28,13 @@ _RULES = r"""
     LABEL: /(?:for )?[^\W\d](?:[\w^'\u0300-\u036f]|-?>|-(?=[a-z])|\{[^{}]*\})*(?: ?[(\[][^()\[\]]*[)\]])?/ NAMED
         | /(?:for )?\b(?:hot|cold)\b(?! ?[=:(\[])|(?:state )?(?<![\w.\/])[01] ?:/
     NAMED: /(?: for \w+)?(?: ?= ?[01](?= ?:))? ?(?:[=:]|\bis\b)\n?/
+    NOUN: /\b(?:NAMES)\b(?! ?[=:(\[]| is\b)/
     _EQUALS: /[=~]/
     _ABOUT: /\b(?:about|approx\w*\.?|roughly)|~/
     _RATIO: /:|\bto\b/
     _TRANSPOSED: /\^\{?t\}?/
     _RESPECTIVELY: /,? ?respectively/
-"""
+""".replace("WHOLE", r"\d{1,9}(?:\^(?:\d\d?|\{\d\d?\}))?")
 _LEAD = "after normali[sz]ing marginals probabilities values message partial correlation proportional to"
 _CHANGE = re.compile(  # in a reason, these could alter the numbers or what they stand for
     r"(?i)\b(?:or|no|not|instead|rather|actually|should be|minus|negat\w+|times|divided?|swap\w*|revers\w+|order"
@@ -73,6 +76,12 @@ def _decimal(text: str) -> Number:
         else Fraction(0)
     )
     return Number(text, Fraction(written) * scale, slack, len(mantissa.replace(".", "").lstrip("-0")))
+
+
+def _multiplied(text: str) -> Number:
+    """Whole numbers and their powers, as in `2 * 3^4`."""
+    powers = re.findall(r"(\d+)(?:\^\{?(\d+))?", text)
+    return Number(text, Fraction(math.prod(int(base) ** int(power or 1) for base, power in powers)))
 
 
 def _divide(top: Number, bottom: Number) -> Number:
@@ -162,13 +171,15 @@ def numbers(names: Sequence[str], example: str, axes: Sequence[Axis] = ()) -> Ki
     cells = list(product(*axes))
     asked = cells[:: len(cells) // len(names)]
     grammar = Grammar(
-        _RULES,
+        _RULES.replace("NAMES", "|".join(filter(str.isalpha, names)) or "entries"),
         _LEAD,
         answer=lambda entries: _placed(entries, axes, asked),
         ratio=lambda *two: _placed([((), number) for number in two], axes, asked),
         join=lambda first, second: first + second,
         entry=lambda *parts: [(parts[:-1], parts[-1])],
+        counted=lambda number, noun: [((noun,), number)],
         group=_group,
+        multiplied=_multiplied,
         value=_value,
         divide=_divide,
         signed=_signed,

@@ -31,4 +31,4 @@ def option(count: int) -> Kind[int]:
                 raise second_answer(str(other))
         return int(said)
 
-    return Kind(read, lambda said: f"option {said}", "the number of one option")
+    return Kind(read, lambda said: f"option {said}", f"one number from 1 to {count}")

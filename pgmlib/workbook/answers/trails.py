@@ -12,7 +12,7 @@ _RULES = r"""
     answer: "("? TRAIL (_PAUSED* verdict)? (_PAUSED | _SO | remark)*
     verdict: _IT_IS? state _AT _SEEN? shape? NODE (_LINK? fact)* -> remark
     remark: NODE _IS? fact (_LINK? fact)* | shape "at"? NODE (_LINK? fact)*
-    ?fact: shape | state | _CAUSE NODE _SEEN? -> cause | _SEEN -> nothing
+    ?fact: shape | state | _CAUSE NODE _SEEN? -> cause | SEEN -> seen
     shape: SHAPE
     state: STATE
     _IT_IS: /\b(?:(?:which|it) )?is\b/
@@ -23,7 +23,8 @@ _RULES = r"""
         | /\b(?:block(?:s|ed|ing)?|closed|inactive)\b/ _IT?
     _IT: / (?:it|the trail)\b/
     _CAUSE: /\b(?:by|because(?: of)?|since|as|via)(?: (?:its|the|(?-i:an?)))?(?: observed)?(?: descendant| child)?\b/
-    _SEEN: /\b(?:(?:because|since|as) it )?(?:is |an? |the )?(?:not |un)?observed\b/
+    _SEEN: SEEN
+    SEEN: /\b(?:(?:because|since|as) it )?(?:is |an? |the )?(?:not |un)?observed\b/
     _IS: /\bis\b|[:=]/
     _LINK: /,? ?\b(?:and|so|but|which)(?: it)?(?: is)?\b|\bis\b|[,(]/
     _AT: /\b(?:at|by)\b/
@@ -38,6 +39,7 @@ class Role(NamedTuple):
     shape: str | None = None
     open: bool | None = None
     cause: str | None = None
+    seen: bool | None = None
 
 
 class Trail(NamedTuple):
@@ -77,7 +79,9 @@ def _shown(trail: Trail) -> str:
     parts = ["-".join(trail.nodes)]
     for node, role in trail.roles.items():
         state = None if role.open is None else "open" if role.open else "blocks"
-        parts.append(" ".join(filter(None, [node, role.shape, state, role.cause and f"by {role.cause}"])))
+        seen = None if role.seen is None else "observed" if role.seen else "unobserved"
+        cause = role.cause and f"because of {role.cause}"
+        parts.append(" ".join(filter(None, [node, seen, role.shape, state, cause])))
     return "; ".join(parts)
 
 
@@ -91,7 +95,7 @@ def trail(nodes: Collection[str]) -> Kind[Trail]:
         shape=_shape,
         state=lambda words: Role(open=not re.match("(?i)block|closed|inactive", words)),
         cause=lambda node: Role(cause=node.upper()),
-        nothing=Role,
+        seen=lambda words: Role(seen=not re.search("(?i)not |un", words)),
     )
 
     def read(text: str) -> Trail:

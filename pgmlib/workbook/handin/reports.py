@@ -7,12 +7,30 @@ from typing import Any
 from pgmlib.workbook.answers.notation import listing, printable
 from pgmlib.workbook.course import TASKS, totals
 from pgmlib.workbook.handin.marks import Marks
-from pgmlib.workbook.task import CORRECT, SIGNS, UNANSWERED, Result
+from pgmlib.workbook.task import (
+    CORRECT,
+    INCORRECT,
+    PARTIAL,
+    SELF_ASSESS,
+    SIGNS,
+    UNANSWERED,
+    UNREADABLE,
+    Result,
+)
 from pgmlib.workbook.texts import questions
+
+GROUPS = {
+    CORRECT: "Right",
+    PARTIAL: "Partly right",
+    INCORRECT: "Wrong",
+    UNREADABLE: "Could not be read",
+    SELF_ASSESS: "For a person to mark",
+    UNANSWERED: "Still to do",
+}
 
 
 def report(marks: Marks) -> Iterator[tuple[str, str]]:
-    """The lines of a report on one submission, each with its kind: a status, "heading", or "detail"."""
+    """The lines of a report on one submission, each with its kind: a status, "heading", "detail" or "note"."""
     if marks.files:
         yield "heading", printable(", ".join(marks.files))
     blank = [
@@ -23,13 +41,23 @@ def report(marks: Marks) -> Iterator[tuple[str, str]]:
             yield result.status, result.headline
             for line in replace(result, by_hand="").feedback.splitlines():
                 yield "detail", line
+    if len(answered := [result for result in marks.results if result.question not in blank]) > 5:
+        yield "heading", "In short"
+        yield from (("note", line) for line in grouped(answered))
     if any(result.by_hand and result.out_of and result.status != UNANSWERED for result in marks.results):
-        yield "detail", "(For true or false, only the verdict is marked here; the justification is not.)"
+        yield "note", "(For true or false, only the verdict is marked here; the justification is not.)"
     if blank:
         yield UNANSWERED, f"{SIGNS[UNANSWERED]} unanswered: {', '.join(blank)}"
     yield from (("note", line) for line in remarks(marks))
     if marks.files:
         yield "heading", ""
+
+
+def grouped(results: Iterable[Result]) -> list[str]:
+    numbers: dict[str, list[str]] = {status: [] for status in GROUPS}
+    for result in results:
+        numbers[result.status].append(result.question)
+    return [f"{SIGNS[status]} {GROUPS[status]}: {', '.join(own)}" for status, own in numbers.items() if own]
 
 
 def remarks(marks: Marks) -> list[str]:

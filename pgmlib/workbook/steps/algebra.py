@@ -122,6 +122,8 @@ def power(a: Value, exponent: Value) -> Value:
 def function(name: str, a: Value) -> Value:
     if name == "inv":
         return power(a, -1)
+    if name == "norm" and not (is_matrix(a) and 1 not in a.shape):
+        return size(a)
     if name in ("det", "tr") and is_matrix(a):
         if a.shape[0] != a.shape[1]:
             raise Misfit(f"{shape(a)} is not square, so it has no {name}")

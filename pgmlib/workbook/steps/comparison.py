@@ -65,6 +65,7 @@ def _proportional(at: Evaluation, a: Value, b: Value) -> Comparison:
             with at.binding({key: value}):
                 others.append(_sides(at))
         is_loose |= not changes.keys() <= at.free.keys()
+    others = [(c, d) for c, d in others if at.has_constant or algebra.is_symbolic(a) or (c, d) != (a, b)]
     if others and (at.has_constant or is_loose) and all(algebra.equal(a - c, b - d) for c, d in others):
         return Comparison(True, (a, b))
     wrong = [pair for pair in others if not algebra.in_proportion(a, b, *pair)]

@@ -17,10 +17,11 @@ Lookup = Callable[[Node], Trial]
 def new_names(claim: Claim, trial: Trial, lookup: Lookup, confirmed: Set[str]) -> list[Definition]:
     """What an equation defines, given that it does not hold. `confirmed` are the guesses that have worked."""
     left, right = claim.relation.args
-    for side, body in [(left, right), (right, left)][:: -1 if claim.sign.text == "≕" else 1]:
+    for side, body in (left, right), (right, left):
         cells = [cell for cell in _cells(side, body) if _is_free(cell.head, lookup(cell.head))]
-        if cells and not trial.is_key:
+        if cells and not trial.is_key and lookup(body).outcome.verdict == HOLDS:
             return cells
+    for side, body in [(left, right), (right, left)][:: -1 if claim.sign.text == "≕" else 1]:
         if not (new := _as_definition(side, body)) or body.is_literal and claim.formula.doubt:
             continue
         alone = lookup(new.head)
@@ -47,13 +48,14 @@ def _as_definition(side: Node, body: Node) -> Definition | None:
 def _is_fresh(head: Node, alone: Trial) -> bool:
     """The key gives each name one meaning, and never redefines one of the question's."""
     earlier = alone.names.earlier.get(head.key, [])
-    is_ours = head.name[0] in alone.models[0].protected or head.name in ("s", "c") and not head.subs
-    return not is_ours and all(_pattern(old.head, alone) != _pattern(head, alone) for old in earlier)
+    return not alone.models[0].owns(head) and all(
+        _pattern(old.head, alone) != _pattern(head, alone) for old in earlier
+    )
 
 
 def _is_unused(head: Node, alone: Trial) -> bool:
     model = alone.models[0]
-    is_spare = head.is_bare and head.name in {*model.indices, *model.loose_constants}
+    is_spare = not head.subs and head.name in {*model.indices, *model.loose_constants}
     return alone.outcome.verdict != HOLDS or is_spare and head.key not in alone.names.earlier
 
 
@@ -62,7 +64,9 @@ def _is_free(head: Node, alone: Trial) -> bool:
 
 
 def _is_renamed(new: Definition, claim: Claim, alone: Trial) -> bool:
-    """Plainly so: after "let" or with :=, or as another case of a definition, such as ψ_1 after ψ_t."""
+    """Plainly so: after "let" or with :=, as in X = X - μ, or as another case, such as ψ_1 after ψ_t."""
+    if new.head.is_bare and new.body.op == "add" and new.body.args[0] == new.head:
+        return True
     earlier = alone.names.earlier.get(new.head.key, [])
     if earlier and all(_pattern(old.head, alone) != _pattern(new.head, alone) for old in earlier):
         return True
@@ -77,8 +81,11 @@ def _is_reused(new: Definition, claim: Claim, trial: Trial, alone: Trial, confir
         return False
     if head.key in alone.log.guesses:
         return head.key not in confirmed or not explain(trial)
-    is_ours = head.name[0] in alone.models[0].protected and head.key not in alone.names.earlier
-    is_claim = (is_ours or head.args) and not claim.formula.is_gloss or body.is_literal
+    is_taken = bool(head.args) if head.key in alone.names.earlier else alone.models[0].owns(head)
+    is_taken &= (
+        not head.is_bare or trial.outcome.at is not None
+    )  # a letter given another shape is another thing
+    is_claim = is_taken and not claim.formula.is_gloss or body.is_literal
     return not is_claim and not explain(trial)
 
 

@@ -63,19 +63,19 @@ class Scope:
         if self.log.work < 0:
             raise TooLarge("it is too large to evaluate")
 
-    def _choose(self, choice: Choice) -> int:
+    def choose(self, choice: Choice) -> int:
         self.log.choices[choice] = None
         return self.settled.get(choice, 0)
 
     def reading(self, about: Hashable, count: int = 2) -> int:
-        return self._choose(Choice(about, ("",) * count, is_reading=True))
+        return self.choose(Choice(about, ("",) * count, is_reading=True))
 
     def option(self, about: Hashable, count: int = 2) -> int:
-        return self._choose(Choice(about, ("",) * count))
+        return self.choose(Choice(about, ("",) * count))
 
     def condition(self, *labels: str) -> int:
         """0 in general, or the number of the special case that is being tried."""
-        return self._choose(Choice(labels, ("", *labels)))
+        return self.choose(Choice(labels, ("", *labels)))
 
     def variable(self, key: str, domain: Sequence[Any]) -> Any:
         if key in self.bound:

@@ -94,7 +94,7 @@ class _Changes:
         if relation.name in _OPPOSITE:
             yield Slip(Kind.REVERSED), replace(relation, name=_OPPOSITE[relation.name])
             return
-        if relation.name == "=":
+        if relation.name == "=" and not left.is_literal and not right.is_literal:
             yield Slip(Kind.NORMALISER), replace(relation, name="∝", given=(left,))
         for sides in (left, Node("mean", (right,))), (Node("mean", (left,)), right):
             yield Slip(Kind.EXPECTATION), replace(relation, args=sides)

@@ -45,6 +45,8 @@ def _binders(at: "Evaluation", big: Node) -> tuple[list[Variable], list[Node]]:
             tests += [replace(test, args=(test.args[0], sub)) for test in tests]
         elif (right is None or sub.name in "=∈") and (variables := at.variables(left)) is not None:
             over += variables
+        elif right is None and left.op == "times" and all(part.is_bare for part in left.args):  # ij
+            letters += [part.key for part in left.args]
         elif not left.is_bare:
             raise Unknown(f"a sum over {sub.text} is not understood")
         else:

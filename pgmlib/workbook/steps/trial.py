@@ -48,6 +48,7 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.log, self.spent = Log(), 0
+        self.conditions: dict[Choice, int] = {}  # those under which it holds
         with np.errstate(all="raise", under="ignore"):
             self.outcome = self._in_some_way()
 
@@ -66,6 +67,7 @@ class Trial:
             unsettled = [c for c in self.log.choices if not c.is_reading and c not in settled]
             self.log.choices = known | self.log.choices
             if outcome.verdict == HOLDS:
+                self.conditions = {choice: n for choice, n in settled.items() if choice.labels[n]}
                 return outcome
             fits_better = plainest.verdict == FALSE and outcome.at and not plainest.at  # its shapes do
             if not tried or fits_better and not _conditions(settled):

@@ -69,6 +69,7 @@ class Reading:
         self.definitions: dict[int, list[Definition]] = {}
         self.overruled: list[Trial] = []  # false as claims, and so taken for definitions
         self.confirmed: set[str] = set()  # the guessed names with which some step holds
+        self.assumed: Mapping[Choice, int] = {}  # by the last step that needed any condition
         model = self.models[0]
         self.habits = model.habits([node for claim in self.claims for node in claim.relation.walk()])
         self.settings = {k for k, claim in enumerate(self.claims) if model.is_setting(claim.relation)}
@@ -100,11 +101,19 @@ class Reading:
                 yield from (choice for choice in trial.log.choices if choice.is_reading)
 
     def decide(self, k: int) -> Trial:
-        """Try a relation as a claim. If it does not hold, it may be a definition, which must have a value."""
+        """Try a relation as a claim. If it does not hold, it may be a definition, which must have a value.
+
+        A trial has no time for every mixture of conditions, so it is repeated from those already assumed.
+        """
         claim = self.claims[k]
         if k not in self.definitions:
             trial = self.tried(k, claim.relation, 1 if claim.is_aside else MAX_WAYS)
+            if trial.outcome.verdict == FALSE and len(self.assumed) > 1 and not self.is_key:
+                again = replace(trial, reading={**self.choices, **self.assumed}, ways=trial.ways // 3)
+                self.memory.spent += again.spent
+                trial = again if again.outcome.verdict == HOLDS else trial
             if trial.outcome.verdict == HOLDS:
+                self.assumed = trial.conditions or self.assumed
                 self.confirmed |= trial.log.guesses
                 return trial
             may_define = claim.relation.name == "=" and not claim.is_aside and not claim.is_in_words

@@ -86,7 +86,7 @@ def triangulated(H: nx.Graph, T: nx.Graph) -> Judgement:
     if len(added) == fewest:
         return Judgement(1, "Right: the graph is chordal, and fewer edges would not do.")
     spare = [edge for edge in added if nx.is_chordal(nx.Graph(nx.restricted_view(T, [], [edge])))][:1]
-    why = f"Your graph is chordal, but you add {len(added)} where {fewest} would do."
+    why = f"Your graph is chordal, but it adds {len(added)} to the moral graph's edges, where {fewest} would do."
     why += "".join(
         f" The chord {dashed(edge)} is needless: the graph is still chordal without it." for edge in spare
     )

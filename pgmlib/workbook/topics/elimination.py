@@ -39,6 +39,35 @@ def _left_over(G: nx.Graph, trace: Elimination) -> set[frozenset[Node]]:
     return {clique for clique in cliques if len(clique) == size}
 
 
+def _cause(G: nx.Graph, trace: Elimination, said: graphs.Sets) -> Judgement | None:
+    """A known way of going wrong that gives just these sets."""
+    truth, left_over = set(trace.largest_cliques), _left_over(G, trace)
+    if said == left_over or (said - truth and said <= left_over):
+        why = (
+            "You have given the largest cliques of the graph that remains after a step. But a step's clique "
+            "includes the node being eliminated: its table is built before that node is summed out."
+        )
+        review = "it gives the cliques that remain after each step; see the errata"
+        return Judgement(0, why, slip="cliques that remain", review=review)
+    steps = list(zip(trace.order, trace.cliques, trace.fill_by_step))
+    bare = {clique - {v}: v for v, clique, _ in steps if clique in truth}
+    if said <= bare.keys():
+        first = in_order(said)[0]
+        why = f"{first} holds only the neighbours of {bare[first]}. A step's clique includes the node eliminated."
+        return Judgement(0, why, slip="eliminated node left out")
+    unfilled = [clique & {v, *G[v]} for v, clique, _ in steps]
+    if not said <= truth and said <= {
+        clique for clique in unfilled if len(clique) == max(map(len, unfilled))
+    }:
+        v, fill = next((v, fill) for v, _, fill in steps if fill)
+        why = (
+            "That would be the largest if no step added edges. But eliminating a node joins all its neighbours, as "
+            f"eliminating {v} joins {'-'.join(map(str, fill[0]))}, and those edges count at every later step."
+        )
+        return Judgement(0, why, slip="fill edges forgotten")
+    return None
+
+
 def _judge_cliques(G: nx.Graph, order: Sequence[str], said: graphs.Sets) -> Judgement:
     """Each largest clique earns its share, and each other set dilutes it."""
     trace = pgm.eliminate(G, order)
@@ -50,29 +79,19 @@ def _judge_cliques(G: nx.Graph, order: Sequence[str], said: graphs.Sets) -> Judg
     induced = nx.Graph([*G.edges, *trace.fill_edges])
     wrong = in_order(said - truth)
     missed = [order[trace.cliques.index(clique)] for clique in trace.largest_cliques if clique not in said]
-    lines, review = [], ""
     slip = (
         "clique missed" if not wrong else "not a clique" if absent_edge(induced, wrong[0]) else "not largest"
     )
-    left_over = _left_over(G, trace)
-    if said == left_over or (wrong and said <= left_over):
-        slip, review = (
-            "cliques that remain",
-            "it gives the cliques that remain after each step; see the errata",
-        )
-        lines.append(
-            "You have given the largest cliques of the graph that remains after a step. But a step's clique "
-            "includes the node being eliminated: its table is built before that node is summed out."
-        )
+    cause = _cause(G, trace, said) or Judgement(0, "", slip=slip)
+    lines = [cause.why] * bool(cause.why)
     for nodes in wrong[:4]:
         if pair := absent_edge(induced, nodes):
             lines.append(
                 f"{nodes} is not a clique: the edge {pair[0]}-{pair[1]} is absent, and no step adds it."
             )
         else:
-            lines.append(
-                f"{nodes} is a clique, but not a largest one: some step makes one of more than {len(nodes)}."
-            )
+            larger = next(v for v, clique in zip(trace.order, trace.cliques) if len(clique) > len(nodes))
+            lines.append(f"{nodes} is a clique, but not a largest one: eliminating {larger} makes a larger.")
     if missed and said & truth:
         lines.append(
             f"You have {len(said & truth)} of the {len(truth)} largest. Look again at eliminating {listing(missed)}."
@@ -101,7 +120,9 @@ def _judge_cliques(G: nx.Graph, order: Sequence[str], said: graphs.Sets) -> Judg
             flagged_edges=[pair] if pair else [],
         )
 
-    return Judgement(len(said & truth) / len(said | truth), "\n".join(lines), picture, slip, review)
+    return Judgement(
+        len(said & truth) / len(said | truth), "\n".join(lines), picture, cause.slip, cause.review
+    )
 
 
 def better_order(G: nx.Graph, orders: Mapping[str, str]) -> Task:
@@ -115,9 +136,7 @@ def better_order(G: nx.Graph, orders: Mapping[str, str]) -> Task:
 def _judge_order(G: nx.Graph, orders: Sequence[str], said: int) -> Judgement:
     mine, other = (pgm.eliminate(G, orders[i]) for i in (said, 1 - said))
     if mine.width <= other.width:
-        return Judgement(
-            1, "Your choice is right.", advice="Your reason is not marked: compare it with the solution's."
-        )
+        return Judgement(1, "Your choice is right.", advice="Your reason is not marked.")
     step = next(i for i, clique in enumerate(mine.cliques) if len(clique) > other.width + 1)
     why = (
         f"By step {step + 1} that order builds a table on {mine.cliques[step]}, larger than any that the other "

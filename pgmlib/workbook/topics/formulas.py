@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
 
 from pgmlib.workbook.answers import formulas
 from pgmlib.workbook.answers.kind import Kind
@@ -17,7 +18,7 @@ from pgmlib.workbook.steps.trial import FALSE, HOLDS, UNCHECKED, Trial
 from pgmlib.workbook.task import Judgement, Task
 
 Form = Callable[[Node], str]
-_ANY_CASE = "p", "P", "a", "A", "x", "X"
+_ANY_CASE = "p", "P", "a", "A", "x", "X", "σ", "θ"
 
 
 def formula(
@@ -38,7 +39,12 @@ def formula(
         )
 
     def tried(left: Node, right: Node) -> Trial:
-        return Trial(Node("relation", (left, right), "=", given=(left,)), topic.models(), names(), {})
+        """By the usual conventions, unless it holds by another."""
+        trial = Trial(Node("relation", (left, right), "=", given=(left,)), topic.models(), names(), {})
+        others = (
+            replace(trial, reading={c: 1}) for c in trial.models[0].conventions if c in trial.log.choices
+        )
+        return next(filter(_is_general, chain([trial], others)), trial)
 
     def foreign(said: Node) -> list[Node]:
         patterns = [read(word)[0] if "_" in word else named(word) for word in allowed.split()]
@@ -66,7 +72,7 @@ def formula(
             raise Unreadable(trial.outcome.why)
         if used := dict.fromkeys(map(_written, foreign(said))):
             opening = "That has the right value, but it" if _is_general(trial) else "That"
-            why = f"{opening} uses {listing(used)}. Write it with {listing(allowed.split())} alone."
+            why = f"{opening} uses {listing(used)}. Use no names but {listing(allowed.split())}."
             return Judgement(0, why, slip="a name that is not allowed")
         if not _is_general(trial):
             return _refuted(trial, truth)

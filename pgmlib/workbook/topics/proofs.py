@@ -55,9 +55,10 @@ def _derivation(mathematics: Topic, task: Task, result: Result) -> Result:
             rubric="",
         )
     if any(step.verdict == HOLDS for step in result.steps):
-        return replace(
-            result, message=f"No step was found to be false: {reply.tally(result.steps)}. {_LIMITS}"
-        )
+        lines = [f"No step was found to be false: {reply.tally(result.steps)}."]
+        if needs := dict.fromkeys(step.why for step in result.steps if step.verdict == HOLDS and step.why):
+            lines.append(f"Some hold only {', or '.join(needs)}: check that your proof may assume that.")
+        return replace(result, message=" ".join([*lines, _LIMITS]))
     if _DONE.search(result.answer):
         return result
     advice = f'Write the steps as equations, or answer "done" to see the rubric. A hint: {task.hint}'

@@ -36,14 +36,14 @@ def deciding_trail(G: nx.DiGraph, x: str, y: str, given: Sequence[str]) -> Task:
     """The one trail between x and y, with the shape and the state of each inner node."""
 
     def judge(said: Trail) -> Judgement:
-        if fault := _not_a_trail(G, x, y, said):
+        if fault := _not_a_trail(G, x, y, said) or _misread(said, given):
             return Judgement(0, fault, lambda: draw.network(G, observed=given, marked=[x, y]), "not a trail")
         steps = [
             (step, said.roles.get(str(step.node), Role())) for step in pgm.junctions(G, said.nodes, given)
         ]
         if faults := [fault for step, role in steps if (fault := _misjudged(G, said.nodes, step, role))]:
             return Judgement(0, "\n".join(faults), lambda: draw.network(G, observed=given), "node misjudged")
-        if gaps := [gap for step, role in steps for gap in _left_out(step, role)]:
+        if gaps := [gap for step, role in steps for gap in _left_out(step, role, said)]:
             return Judgement(0.5, f"That is right so far. Now say {listing(gaps)}.", slip="incomplete")
         return Judgement(1, "Right.", lambda: draw.trail(G, said.nodes, given))
 
@@ -62,9 +62,14 @@ def _not_a_trail(G: nx.DiGraph, x: str, y: str, said: Trail) -> str:
         if not G.has_edge(a, b):
             return f"The arrow between {a} and {b} points the other way. A trail may go against an arrow."
     for node, role in said.roles.items():
-        if node not in said.nodes[1:-1] and role != Role():
+        if node not in said.nodes[1:-1] and role != Role(seen=role.seen):
             return f"{node} is not an inner node of your trail, so it has no shape or state on it."
     return ""
+
+
+def _misread(said: Trail, given: Sequence[str]) -> str:
+    wrong = [node for node, role in said.roles.items() if role.seen not in (None, node in given)]
+    return f"Look again at {listing(wrong)}: the question observes only {listing(given)}." if wrong else ""
 
 
 def _misjudged(G: nx.DiGraph, trail: Sequence[Node], step: Junction, role: Role) -> str:
@@ -88,12 +93,12 @@ def _misjudged(G: nx.DiGraph, trail: Sequence[Node], step: Junction, role: Role)
     return ""
 
 
-def _left_out(step: Junction, role: Role) -> Iterator[str]:
+def _left_out(step: Junction, role: Role, said: Trail) -> Iterator[str]:
     if role.shape is None:
         yield f"which shape {step.node} has"
     if role.open is None:
         yield f"whether {step.node} is open or blocks"
-    elif step.witness not in (None, step.node, role.cause):
+    elif step.witness not in (None, step.node, role.cause, *(v for v in said.roles if said.roles[v].seen)):
         yield f"which node opens {step.node}, since {step.node} is not itself observed"
 
 

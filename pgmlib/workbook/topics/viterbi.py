@@ -39,13 +39,18 @@ def _judge(hmm: pgm.HMM, x: Sequence[int], states: Sequence[str], said: Sequence
         return Judgement(1, f"Right: no path beats its probability, {best} ({float(best):.3g}).")
     why = f"Your path has probability {yours} ({float(yours):.3g}); the best has {best} ({float(best):.3g})."
     slip = "not the best path"
-    if all(p[state] == max(p) for p, state in zip(pgm.sum_product(factors).marginals.values(), said)):
+    emitted = np.exp(hmm.emission.log_likelihoods(np.array(x)))
+    greedy = (
+        np.vstack([hmm.pi, hmm.A[list(said[:-1])]]) * emitted
+    )  # each day's choice, after the day before's
+    posteriors = pgm.sum_product(factors).marginals.values()
+    if any(all(p[state] == max(p) for p, state in zip(days, said)) for days in (posteriors, greedy)):
         slip = "likeliest state day by day"
         why += (
-            " You have the likeliest state day by day. Each of those sums over many paths, and together they"
-            " need not form the likeliest single path: keep back-pointers, and follow them."
+            " You have the likeliest state day by day. But the best choice for each day alone need not lie on"
+            " the best whole path: keep back-pointers, and follow them."
         )
-    elif list(said) == hmm.emission.log_likelihoods(np.array(x)).argmax(axis=1).tolist():
+    elif list(said) == emitted.argmax(axis=1).tolist():
         slip = "transitions left out"
         why += " You have fitted each day's observation alone, and left out the cost of changing state."
 

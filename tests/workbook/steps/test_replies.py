@@ -55,3 +55,12 @@ def test_a_terminal_gets_no_latex(number):
     for text in "done", "no idea":
         feedback = check(number, text).feedback
         assert not set("\\$") & set(feedback) and "{\u0302" not in feedback
+
+
+def test_a_condition_that_a_step_needs_is_pointed_out():
+    assert "only for a Gaussian" in check("2.1", "e = X_a - E[X_a | X_b]").message
+
+
+def test_plain_text_keeps_the_brackets_that_latex_did_not_need():
+    text = r"$R_{ij} = -\frac{\Theta_{ij}}{\sqrt{\Theta_{ii}\Theta_{jj}}} = \log\frac{a}{2b}$"
+    assert check("2.2", text).steps[1].text == "-Θ_{ij}/√(Θ_{ii}Θ_{jj}) = log(a/(2b))"

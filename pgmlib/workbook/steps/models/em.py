@@ -38,6 +38,12 @@ class Learning(Hmm):
         is_over_data &= N_IS_TIME not in at.names.habits
         return self.alone if not is_over_data and at.condition("when N = 1") else self
 
+    def owns(self, head: Node) -> bool:
+        """F(μ) is a part of F. The Z and r_t of 4.3 and 4.4 have not been introduced yet."""
+        if head.name == "F":
+            return all(argument.name[:1] in "θq" for argument in head.args)
+        return head.name not in ("Z", "r") and super().owns(head)
+
     def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> dict[str, Any]:
         """Here a constant is one that is free of θ."""
         return not at.has_constant and super().varied(used, at) or {_ANOTHER: self.current}

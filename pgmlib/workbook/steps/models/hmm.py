@@ -16,10 +16,11 @@ from pgmlib.workbook.steps.models import paths
 from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.models.paths import Parameters
 from pgmlib.workbook.steps.models.regression import gaussian
-from pgmlib.workbook.steps.scope import Variable
+from pgmlib.workbook.steps.scope import Choice, Variable
 from pgmlib.workbook.steps.tree import Node, OutOfRange, named, no_meaning
 
 SEQUENCE, N_IS_TIME = "the sequence", "n counts time"
+XI_LOOKS_AHEAD = Choice("ξ_t pairs t with t+1", ("", ""), is_reading=True)
 THETA, CURRENT, PATH, DATA = named("θ"), replace(named("θ"), marks="old"), named("z"), named("x")
 _STATES, _OBSERVATIONS, _PARAMETERS = set("zZ"), set("xXoO"), set("θφπAμσλ")
 
@@ -33,8 +34,8 @@ class Event(NamedTuple):
 
 
 class Hmm(Model):
-    protected, reserved, settable = "pPαβγξπaAμσrZF", "zx", ("z", "x", "θ", "θ̂")
-    sampled = (SEQUENCE,)
+    protected, reserved, settable = "pPαβγξπaAμσrZ", "zx", ("z", "x", "θ", "θ̂")
+    sampled, conventions = (SEQUENCE,), (XI_LOOKS_AHEAD,)
 
     def __init__(self, current: Parameters) -> None:
         self.current, self.is_symbolic = current, current.x is None
@@ -85,6 +86,14 @@ class Hmm(Model):
         if node.key == "Z" and len(subs) == 1:
             return self.evidence(node, range(self.time(subs[0], at)), at)
         return self.emission(node, at) if node.key == "b" and subs else None
+
+    def owns(self, head: Node) -> bool:
+        """People also write f_t(i) for a forward message, c_t for a scale, and μ(z_t) for a belief."""
+        if head.name == "f":
+            return bool(head.names() & _OBSERVATIONS)
+        if head.name in _PARAMETERS:
+            return not head.args
+        return not head.subs if head.name in ("s", "c", "Z") else super().owns(head)
 
     def habits(self, nodes: Sequence[Node]) -> set[str]:
         """Stars and primes, if there are any; and whether n counts time, as in Bishop's book, or sequences."""
@@ -195,7 +204,7 @@ class Hmm(Model):
             raise no_meaning(node)
         times = [self.time(t, at) for t in clock]
         if len(times) < count:
-            times = [times[0] + offset + at.reading("ξ_t pairs t with t+1") for offset in (-1, 0)]
+            times = [times[0] + offset + at.choose(XI_LOOKS_AHEAD) for offset in (-1, 0)]
         if not set(times) <= set(self.positions):
             raise OutOfRange
         if not states and at.option("a message without an argument is one entry"):

@@ -14,7 +14,9 @@ from pgmlib.workbook.steps.evaluation import Evaluation
 from pgmlib.workbook.steps.models.discrete import Discrete
 from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.scope import Variable
-from pgmlib.workbook.steps.tree import Node, OutOfRange, no_meaning
+from pgmlib.workbook.steps.tree import Node, OutOfRange, named, no_meaning, number
+
+_NORMALISED = "the writer takes Z to be 1, which it is not in our models"
 
 
 class FactorGraph(Discrete):
@@ -131,7 +133,17 @@ class FactorGraph(Discrete):
     def factor(self, node: Node, at: Evaluation) -> str:
         return self.node(node if node.subs else Node("name", name=node.name, marks=node.marks), at)
 
+    def potential(self, node: Node, at: Evaluation) -> Value:
+        if node.name in "ψφ" and "C" in node.names() and node.text != "ψ_C":  # one of those that 5.3 defines
+            return None
+        slots = self.factors[self.factor(node, at)]
+        return self.summed(self.tables[slots], self.values(slots, node.args, at))
+
+    def habits(self, nodes: Sequence[Node]) -> set[str]:
+        return {_NORMALISED for node in nodes if node.args == (named("Z"), number(1)) and node.name == "="}
+
     def value(self, node: Node, at: Evaluation) -> Value:
+        at.log.is_example |= _NORMALISED in at.names.habits and node.name in "pPZ"
         if node.name == "F" and node.subs and node.subs[0].op == "→":
             table = self.branch(*(self.node(end, at) for end in node.subs[0].args))[1]
             return self.summed(
@@ -139,14 +151,8 @@ class FactorGraph(Discrete):
             )
         if node.name in "mμνδ" and node.subs and node.subs[0].op == "→":
             return self.message(node, at)
-        if (
-            node.name in "fg"
-            or node.name in "ψφ"
-            and node.subs
-            and (node.text == "ψ_C" or "C" not in node.names())
-        ):
-            slots = self.factors[self.factor(node, at)]
-            return self.summed(self.tables[slots], self.values(slots, node.args, at))
+        if node.name == "f" or node.name == "g" and not node.subs or node.name == "ψ" and node.subs:
+            return self.potential(node, at)
         return self.summed(self.product, {}) if node.key == "Z" and node.is_bare else super().value(node, at)
 
     def guess(self, node: Node, at: Evaluation) -> Value:
@@ -154,7 +160,7 @@ class FactorGraph(Discrete):
             return self.message(node, at)
         if node.name == "p̃":
             return self.summed(self.product, self.event(node.args, at))
-        return None
+        return self.potential(node, at) if node.name in "gφ" and node.subs else None
 
 
 class Chain(FactorGraph):

@@ -9,7 +9,7 @@ import numpy as np
 from pgmlib.workbook.steps import algebra
 from pgmlib.workbook.steps.algebra import Value
 from pgmlib.workbook.steps.evaluation import Evaluation
-from pgmlib.workbook.steps.scope import Variable
+from pgmlib.workbook.steps.scope import Choice, Variable
 from pgmlib.workbook.steps.tree import Node, Unknown, no_meaning
 
 _PLAIN = "name", "number", "add", "negative", "tuple", "dots", "set", "range"
@@ -28,13 +28,15 @@ class Model:
     settable: Sequence[str] = ""
     """Letters which, set equal to each other or to a number, state a side condition."""
     protected: str = ""
-    """The question's own names. An equation for one of them is a claim, and does not redefine it."""
+    """The letters of the question's own names."""
     reserved: str = ""
     """Letters that keep their meaning inside a sum over them."""
     loose_constants: str = ""
     """Letters that, if nothing defines them, stand for some constant."""
     sampled: tuple[str, ...] = ()
     """How the names of the data begin. A few of their values are tried, not all."""
+    conventions: Sequence[Choice] = ()
+    """The readings on which textbooks differ, so that a lone formula may follow either."""
     partition: tuple[int, ...] = ()
     is_disputed = False
     """Whether the question is true or false, so that an answer may quote a formula in order to deny it."""
@@ -48,6 +50,10 @@ class Model:
     def guess(self, node: Node, at: Evaluation) -> Value:
         """The value of a name that people often use without defining it, or None."""
         return None
+
+    def owns(self, head: Node) -> bool:
+        """Is this one of the question's own names? An equation for one is a claim, and does not redefine it."""
+        return head.name[0] in self.protected and "'" not in head.marks
 
     def constant(self, name: str, at: Evaluation) -> int:
         return self.constants[name]

@@ -179,6 +179,12 @@ class Regression(Model):
             return self.called(replace(node, name="p"), at) if node.name == "f" else None
         if node.key in ("Σ", "Θ") and node.subs[0].name not in ("e", "X"):
             return self.entry(self.Sigma if node.key == "Σ" else self.Theta, node.subs, at)
+        if (
+            node.key in ("σ", "θ")
+            and len(node.subs) == 2
+            and (node.key == "σ" or node.names() <= set("θijab"))
+        ):
+            return self.value(replace(node, name=node.name.upper()), at)
         if node.key == "δ" and len(node.subs) == 2:
             return at.value(Node("relation", node.subs, "="))
         if node.key in ("B", "W") and not node.subs:

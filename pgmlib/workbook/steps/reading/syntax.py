@@ -11,7 +11,7 @@ from pgmlib.workbook.steps.tree import Node, TooLarge, Unknown, combined, named,
 
 MAX_TOKENS = 1500
 BIG = frozenset(["∑", "∏", "∫", "max", "min", "argmax"])
-FUNCTIONS = frozenset(["log", "exp", "det", "tr", "diag", "inv", "√"])
+FUNCTIONS = frozenset(["log", "exp", "det", "tr", "diag", "inv", "norm", "√"])
 CALLED = frozenset(["p", "P", "E", "Var", "Cov", "ρ", "KL", "O"])  # a bracket after these is never a factor
 _COMPARISONS = RELATIONS | set("∈∉∼~")
 
@@ -122,7 +122,7 @@ class _Parser:
                         )
             elif sign == "'":
                 todo.pop()
-                is_primed = is_name and not self.matrices
+                is_primed = is_name and (not self.matrices or node.is_bare and node.name in "ΣΘμ")
                 node = replace(node, marks=node.marks + "'") if is_primed else combined("transpose", node)
             elif isinstance(bracket := todo[-1], Group) and is_name and self.is_call(node, bracket, todo):
                 todo.pop()

@@ -27,9 +27,14 @@ def _is_prefix(piece: Piece) -> TypeGuard[Node]:
     )
 
 
-def _letters(big: Node) -> set[str]:
-    """The indices that a sum or a product binds."""
-    return {name for sub in big.subs for name in (sub.args[0] if sub.op == "relation" else sub).names()}
+def _letters(big: Node) -> set[Piece]:
+    """The indices that a sum or a product binds. One over x_2 does not bind every x."""
+    bound = [sub.args[0] if sub.op == "relation" else sub for sub in big.subs]
+    return {
+        letter
+        for sub in bound
+        for letter in ([sub] if sub.subs and sub.subs[0].op == "number" else sub.names())
+    }
 
 
 def _uses(pieces: Sequence[Piece], big: Node) -> int:
@@ -37,7 +42,7 @@ def _uses(pieces: Sequence[Piece], big: Node) -> int:
     letters, count = _letters(big), 0
     for i, piece in enumerate(pieces):
         letters -= _letters(piece) if _is_prefix(piece) else set()
-        count = i + 1 if isinstance(piece, Node) and piece.names() & letters else count
+        count = i + 1 if isinstance(piece, Node) and {*piece.names(), *piece.walk()} & letters else count
     return count
 
 
@@ -58,13 +63,13 @@ class Terms:
         return self.total(terms)
 
     def total(self, terms: list[list[Piece]]) -> Node:
-        """If a sum's index turns up in the next term, its brackets may have been left out."""
+        """If the index of a sum or a maximum turns up in the next term, its brackets may have been left out."""
         parts = dotted(["…" if term == ["…"] else self.product(term) for term in terms], "add")
         nodes = [part for part in parts if isinstance(part, Node)]
         usual = combined("add", *nodes) if len(nodes) > 1 else nodes[0]
         for i, term in enumerate(terms[:-1]):
             for at, big in enumerate(term, start=1):
-                if _is_prefix(big) and big.name == "∑" and _uses(terms[i + 1], big):
+                if _is_prefix(big) and big.name in ("∑", "max") and _uses(terms[i + 1], big):
                     end = max(j + 1 for j in range(i + 1, len(terms)) if _uses(terms[j], big))
                     wide = [*term[:at], self.total([term[at:], *terms[i + 1 : end]])]
                     return either([usual, self.total([*terms[:i], wide, *terms[end:]])])

@@ -16,14 +16,14 @@ _SYNONYMS = {
     "Var": "Var var", "Cov": "Cov cov", "ρ": "Corr corr Cor", "p": "Pr", "KL": "KL", "max": "max", "min": "min",
     "argmax": "argmax argmin arg", "const": "const constant Const cst", "new": "new", "old": "old",
     "cases": "cases", "√": "sqrt", "∑": "sum Sum SUM", "∏": "prod Prod PROD product", "∫": "int integral",
-    "∇": "grad", "∝": "propto",
+    "∇": "grad", "norm": "norm", "∝": "propto",
 }  # fmt: skip
 _WORDS = {word: sign for sign, words in _SYNONYMS.items() for word in words.split()}
 _GREEK = {
     unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
     for letter in "αβγδεζηθκλμνξπρστφχψω"
 }
-_GREEK |= {name.title(): letter.upper() for name, letter in _GREEK.items()}
+_GREEK |= {name.title(): letter.upper() for name, letter in _GREEK.items() if name != "xi"}
 _SUFFIXES = {"hat": "\u0302", "tilde": "\u0303", "til": "\u0303", "bar": "\u0304", "star": "^{*}"}
 _SUFFIXES |= {"new": "^{new}", "old": "^{old}"}
 _LETTER = r"[^\W\d_][\u0300-\u036f]*"
@@ -34,6 +34,7 @@ _DIGRAPHS = {
     ".*": "∘", "···": "…", "....": "…", "...": "…", "..": "…",
 }  # fmt: skip
 _INDEX = rf"(?:{_LETTER}|\d)+(?:_\w\b)?(?:(?<![^\W\d_]{{2}})(?<!\d)[+-]\d(?![\d/.]))?"
+_RUN_ON = r"(?:\d+|(?:(?<=[xz])[tTd]|(?<=[Xx])[abij]|(?<=e)[ij])(?![^\W\d_]))"  # x1, f123, zt, Xa, ei
 _PLAIN = [
     (r"(?m)^ {0,3}(?:[-*·>#]+|\(?\w[.)]) +(?![=+])", ""),  # a bullet, a heading, or an item's number
     (r"(?m)(?<=\S) +(?:\((?:\d+(?:\.\d+)?|\*+)\)|\[\d+\])[.,]? *$", ""),  # an equation's number
@@ -51,12 +52,12 @@ _PLAIN = [
     (r"(?<=[\w})])\*(?=\s*(?:[=∝≔)\]|‖,;^_]|\.?$)| [-+/])", "^{*}"),  # a star that multiplies nothing
     (r"\b(sum|prod)_(\w+(?:=[\w+-]+|'))", r"\1_{\2}"),
     (r"(?<=\S)_\(([^()]*)\)", r"_{\1}"),
-    (rf"(?<=\S)_(-?{_INDEX}(?:[:→]{_INDEX})?)", r"_{\1}"),
+    (rf"(?<=\S)_(-?{_INDEX}(?:[:→]{_INDEX}(?!_|[^{{}}]*\}}))?)", r"_{\1}"),  # but not m_{f_1→X}
     (
         rf"\^(\((?:[^()]|\([^()]*\))*\)|-?(?:\d+(?:\.\d+)?|new|old|{_LETTER}(?:_\{{[^{{}}]*\}})?|[*⊤]))",
         r"^{\1}",
     ),
-    (rf"(?<![^\W_])({_LETTER})(\d+|(?<=[xz])[tTd](?![^\W\d_]))", r"\1_{\2}"),  # x1, f123, zt
+    (rf"(?<![^\W_])({_LETTER})({_RUN_ON}(?:(?<=\d):{_INDEX})?)", r"\1_{\2}"),
     (r"(?<=\S)(?: {2,}| (?=\([ijt] ?[<>≤≥≠=]))", GAP),
 ]
 _MATH_TOKEN = re.compile(

@@ -26,6 +26,9 @@ _LATEX = {
 }  # fmt: skip
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar"}
 _GROUP = r"\{([^{}]*)\}"
+_OPERAND = (
+    r"[\d.]+|(?:[A-Za-z]{3}|∂? ?\w|√)[\u0300-\u036f]?(?:[_^](?:❴[^❵]*❵|\w|\*))*(?:\([^()]*\)|\[[^][]*\])?"
+)
 
 
 def _visible(run: Iterable[Token]) -> list[Token]:
@@ -42,6 +45,7 @@ def plain(run: Iterable[Token]) -> str:
     text = "".join(" " * token.spaced + _PLAIN.get(token.text, token.text) for token in _visible(run))
     text = re.sub(r"(?<=[^\s(\[{/-])(?=log|exp|det)|(?:(?<=log)|(?<=exp)|(?<=det))(?=[^\s(\[])", " ", text)
     for _ in range(12):  # innermost groups first
+        text = re.sub(rf"(?<=log|exp) ?(⁄{_GROUP}{_GROUP})", r"(\1)", text)
         text = re.sub(f"⁄{_GROUP}{_GROUP}", lambda m: f"{_tight(m[1])}/{_tight(m[2])} ", text)
         text = re.sub(rf"([_^])\s*{_GROUP}", lambda m: m[1] + _tight(m[2], "❴❵", r"\w\W?|\W|\d+"), text)
         text = re.sub(f"√{_GROUP}", lambda m: f"√{_tight(m[1])}", text)
@@ -52,7 +56,7 @@ def plain(run: Iterable[Token]) -> str:
     return re.sub(r" (?=[,;)\]])|(?<=[(\[]) ", "", " ".join(text.split()))
 
 
-def _tight(part: str, brackets: str = "()", simple: str = r"[^-+/·\s]+") -> str:
+def _tight(part: str, brackets: str = "()", simple: str = _OPERAND) -> str:
     part = part.strip()
     return part if re.fullmatch(simple, part) else brackets[0] + part + brackets[1]
 
