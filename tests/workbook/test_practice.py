@@ -169,7 +169,7 @@ def test_a_seed_gives_the_same_problem_in_every_release(kind):
     [
         ("ABD-ACD-ACE-AEF", 1, "", "Right"),
         ("AB-BD-CD-CE-AEF", 0, "parents unmarried", "edge A-D"),
-        ("ABD-ACDE-AEF", 0.67, "needless chord", "you add 2 where 1 would do"),
+        ("ABD-ACDE-AEF", 0.67, "needless chord", "it adds 2 to the moral"),
         ("ABD-ACE-ACD-AEF", 0, "running intersection broken", "D is in ABD and ACD"),
         ("ABD-ACD-ACE", 0, "edge lost", "A-F"),
         ("ABCDEF", 0, "no attempt", "as few edges"),
