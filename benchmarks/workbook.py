@@ -20,6 +20,22 @@ PGMLIB = sys.executable, "-m", "pgmlib"
 SCIPY_DENSITY = """    from scipy.stats import multivariate_normal as normal
     emission = np.array([[[normal.pdf(x, mu[i], sigma2[i]) for i in range(M)] for x in row] for row in X])
     alpha = np.zeros("""
+TWENTY_STEPS = r"""
+\begin{align*}
+\alpha_t(j) &= p(x_{1:t}, z_t = j) = \sum_i p(x_{1:t}, z_{t-1} = i, z_t = j) \\
+&= \sum_i p(x_t \mid z_t = j, z_{t-1} = i, x_{1:t-1}) p(z_t = j, z_{t-1} = i, x_{1:t-1}) \\
+&= p(x_t \mid z_t = j) \sum_i p(z_t = j \mid z_{t-1} = i) p(z_{t-1} = i, x_{1:t-1}) \\
+&= p(x_t \mid z_t = j) \sum_i a_{ij} \alpha_{t-1}(i) \\
+\beta_t(i) &= p(x_{t+1:T} \mid z_t = i) = \sum_j p(x_{t+1:T}, z_{t+1} = j \mid z_t = i) \\
+&= \sum_j p(x_{t+2:T} \mid z_{t+1} = j) p(x_{t+1} \mid z_{t+1} = j) p(z_{t+1} = j \mid z_t = i) \\
+&= \sum_j \beta_{t+1}(j) p(x_{t+1} \mid z_{t+1} = j) a_{ij} \\
+p(x) &= \sum_z p(x, z) = \sum_i p(x, z_T = i) = \sum_i \alpha_T(i) = \sum_i \alpha_t(i) \beta_t(i) \\
+\gamma_t(i) &= p(z_t = i \mid x) = \frac{p(x, z_t = i)}{p(x)} = \frac{\alpha_t(i) \beta_t(i)}{p(x)} \\
+\xi(z_{t-1}, z_t) &= p(z_{t-1}, z_t \mid x) = \frac{p(x, z_{t-1}, z_t)}{p(x)} \\
+&= \frac{\alpha(z_{t-1}) p(z_t \mid z_{t-1}) p(x_t \mid z_t) \beta(z_t)}{p(x)} \\
+&\propto \alpha(z_{t-1}) p(z_t \mid z_{t-1}) p(x_t \mid z_t) \beta(z_t)
+\end{align*}
+"""
 
 
 def command(*words: str | Path, repeats: int = 5) -> str:
@@ -34,6 +50,17 @@ def workbook() -> Iterator[str]:
     yield f"| the slowest first `check` of a short answer, without its figure | {duration(slowest)} | 100 ms |"
     slowest = max(timed(partial(practice, kind, seed))[0] for kind in KINDS for seed in range(1000, 1020))
     yield f"| the slowest of 140 `practice` problems | {duration(slowest)} | |"
+    for name, text in {
+        "all true": TWENTY_STEPS,
+        "one false": TWENTY_STEPS.replace("a_{ij}", "a_{ji}", 1),
+    }.items():
+        seconds, result = timed(partial(check, "4.3", text))
+        assert len(result.steps) == 20 and all(step.verdict != "unchecked" for step in result.steps)
+        yield f"| `check` of a derivation of twenty steps, {name} | {duration(seconds)} | 1 s |"
+    slowest = max(
+        timed(partial(check, n, q.solution))[0] for n, q in questions().items() if TASKS[n].kind.is_prose
+    )
+    yield f"| the slowest `check` of a whole written solution | {duration(slowest)} | |"
     with tempfile.TemporaryDirectory() as scratch:
         one = write_class(Path(scratch) / "one", 1) / "0"
         (one / "short.txt").write_text("".join(f"{n}: {answer}\n" for n, answer in key.items()), "utf-8")

@@ -8,9 +8,12 @@ import pytest
 from pgmlib.workbook.texts import ROOT
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/pictures.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/notation.md", "docs/pictures.md"])
 def test_transcripts(page):
-    failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
+    wrapped = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+    failed, tried = doctest.testfile(
+        str(ROOT / page), module_relative=False, optionflags=wrapped, encoding="utf-8"
+    )
     assert tried and not failed
 
 

@@ -1,5 +1,6 @@
 """The verdict on each step: in each way of writing it, and with each kind of slip."""
 
+import json
 import re
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from pgmlib.workbook.steps.slips import Kind
 TRUE_STEPS = re.findall(
     r"(?m)^== (\S+)\n((?:(?!== ).*\n)*)", Path(__file__).with_name("true_steps.txt").read_text("utf-8")
 )
+DERIVATIONS = json.loads(Path(__file__).with_name("derivations.json").read_text("utf-8"))
 
 
 def steps(number, text):
@@ -20,6 +22,14 @@ def steps(number, text):
 
 def verdicts(number, text):
     return [step.verdict for step in steps(number, text)]
+
+
+@pytest.mark.parametrize("case", DERIVATIONS, ids=lambda case: case["id"])
+def test_whole_derivations(case):
+    """They are model-written and model-labelled: the lines that are true, and the first that is false."""
+    found = steps(case["question"], case["text"])
+    assert set(case["true"]) <= {step.line for step in found if step.verdict == "holds"}
+    assert case["false"] == next((step.line for step in found if step.verdict == "false"), None)
 
 
 def test_a_true_step_is_never_called_false_and_most_are_confirmed():
