@@ -71,7 +71,8 @@ def _is_renamed(new: Definition, claim: Claim, alone: Trial) -> bool:
     if earlier and all(_pattern(old.head, alone) != _pattern(new.head, alone) for old in earlier):
         return True
     is_read = new.body.op != "unread" or new.head.key not in alone.log.guesses
-    return (claim.formula.is_naming or claim.sign.text in "≔≕") and is_read and not new.body.is_literal
+    is_let = claim.formula.is_naming and not (claim.formula.is_listed and alone.models[0].owns(new.head))
+    return (is_let or claim.sign.text in "≔≕") and is_read and not new.body.is_literal
 
 
 def _is_reused(new: Definition, claim: Claim, trial: Trial, alone: Trial, confirmed: Set[str]) -> bool:

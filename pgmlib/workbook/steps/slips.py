@@ -79,7 +79,7 @@ class _Changes:
         self.relation = relation
         names = list(dict.fromkeys(node for node in relation.walk() if node.op == "name"))
         self.factors = [number(2), *map(named, "KTN"), *(node for node in names if not node.is_bare)][:10]
-        self.letters = [node for node in names if node.is_bare and node.name in "ijkt"]
+        self.letters = [*map(named, "ij"), *(node for node in names if node.is_bare and node.name in "kt")]
         self.events = list(dict.fromkeys(part for p in names if p.name in "pP" for part in p.args + p.given))
 
     def by_a_constant(self, sizes: Iterable[str]) -> Iterator[tuple[Slip, Node]]:

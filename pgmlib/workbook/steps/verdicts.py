@@ -67,7 +67,7 @@ class Reading:
     def __post_init__(self) -> None:
         self.trials: dict[int, Trial] = {}
         self.definitions: dict[int, list[Definition]] = {}
-        self.overruled: list[Trial] = []  # false as claims, and so taken for definitions
+        self.overruled: dict[int, Trial] = {}  # false as claims, and so taken for definitions
         self.confirmed: set[str] = set()  # the guessed names with which some step holds
         self.assumed: Mapping[Choice, int] = {}  # by the last step that needed any condition
         model = self.models[0]
@@ -96,7 +96,10 @@ class Reading:
         return verdicts.count(HOLDS), -verdicts.count(FALSE), [*verdicts, FALSE].index(FALSE)
 
     def open_questions(self) -> Iterator[Choice]:
-        for trial in [*(t for k, t in self.trials.items() if not self.claims[k].is_aside), *self.overruled]:
+        for trial in [
+            *(t for k, t in self.trials.items() if not self.claims[k].is_aside),
+            *self.overruled.values(),
+        ]:
             if trial.outcome.verdict != HOLDS:
                 yield from (choice for choice in trial.log.choices if choice.is_reading)
 
@@ -125,7 +128,8 @@ class Reading:
             if not new:
                 return trial
             self.definitions[k] = new
-            self.overruled += [trial] * (trial.outcome.verdict == FALSE)
+            if trial.outcome.verdict == FALSE:
+                self.overruled[k] = trial
         return self.alone(k, self.definitions[k][0].body)
 
     def alone(self, k: int, node: Node, ways: int = MAX_WAYS) -> Trial:
@@ -160,7 +164,10 @@ class Reading:
         if new := self.definitions.get(k):
             head, body = new[0]
             if outcome.verdict == HOLDS or head.name in body.names() or body.op in ("set", "without"):
-                return DEFINES, "gives a meaning to " + ", ".join(head.text for head, _ in new)
+                meaning = (
+                    "a new meaning" if k in self.overruled and self.models[0].owns(head) else "a meaning"
+                )
+                return DEFINES, f"gives {meaning} to " + ", ".join(head.text for head, _ in new)
         if (outcome.verdict != HOLDS or outcome.why) and claim.is_aside and not claim.relation.is_literal:
             return DEFINES, "part of an example, which the models know nothing of"
         if outcome.verdict != FALSE or self.is_key:

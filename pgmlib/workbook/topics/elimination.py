@@ -52,8 +52,8 @@ def _cause(G: nx.Graph, trace: Elimination, said: graphs.Sets) -> Judgement | No
     steps = list(zip(trace.order, trace.cliques, trace.fill_by_step))
     bare = {clique - {v}: v for v, clique, _ in steps if clique in truth}
     if said <= bare.keys():
-        first = in_order(said)[0]
-        why = f"{first} holds only the neighbours of {bare[first]}. A step's clique includes the node eliminated."
+        own = listing(f"{nodes} holds only the neighbours of {bare[nodes]}" for nodes in in_order(said))
+        why = f"{own}. A step's clique includes the node eliminated."
         return Judgement(0, why, slip="eliminated node left out")
     unfilled = [clique & {v, *G[v]} for v, clique, _ in steps]
     if not said <= truth and said <= {

@@ -56,7 +56,8 @@ def _derivation(mathematics: Topic, task: Task, result: Result) -> Result:
         )
     if any(step.verdict == HOLDS for step in result.steps):
         lines = [f"No step was found to be false: {reply.tally(result.steps)}."]
-        if needs := dict.fromkeys(step.why for step in result.steps if step.verdict == HOLDS and step.why):
+        conditions = dict.fromkeys(step.why for step in result.steps if step.verdict == HOLDS)
+        if needs := [why for why in conditions if why not in ("", mathematics.hypothesis)]:
             lines.append(f"Some hold only {', or '.join(needs)}: check that your proof may assume that.")
         return replace(result, message=" ".join([*lines, _LIMITS]))
     if _DONE.search(result.answer):

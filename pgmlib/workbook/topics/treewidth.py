@@ -138,7 +138,9 @@ def _holds(bound: Bound) -> bool:
 def _refuted(bound: Bound, n: int) -> Judgement:
     value = float(bound.formula.subs(symbols()[0], n))
     relation = "less than" if bound.strict else "at most"
-    claim = f"For n = {n}, {bounds.written(bound)} allows a tree-width of {relation} {value:.10g}."
+    claim = (
+        f"For n = {n}, your bound ({bounds.written(bound)}) allows a tree-width of {relation} {value:.10g}."
+    )
     if n > SEARCHED:
         why = f"{claim} But the {n} x {n} grid has tree-width {n}, by a standard theorem."
         return Judgement(0, why, slip="false bound")

@@ -67,6 +67,11 @@ class Formula:
         return bool(_NAMING.search(re.split(r"\b(?:so|then|gives?|get|hence|thus)\b", self.lead)[-1]))
 
     @property
+    def is_listed(self) -> bool:
+        """Does it follow a comma or an "and"? Then an earlier "let" may not be meant for it."""
+        return bool(re.search(r"(,|\band)$", self.lead))
+
+    @property
     def is_gloss(self) -> bool:
         return self.is_naming or bool(_GLOSS.search(re.split("[,;:]", self.lead.rstrip(" ,:"))[-1]))
 
