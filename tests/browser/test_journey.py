@@ -67,3 +67,24 @@ def test_the_notebook_and_the_command_agree(lab, page):
     named = re.search("`([^`]*pgmlib check)`", (folder / "homework.ipynb").read_text("utf-8"))[1]
     expect(run(page, "progress()", "!" + json.loads(f'"{named}"'))).to_contain_text(total)
     assert results["4.5"]["points"] == 10 and results["3.2.3"]["points"] == 0
+
+
+DERIVATION = r"""Write $q_t = p(x_t \mid z_t = j)$. By the chain rule,
+\begin{align*}
+\alpha_t(j) &= p(x_{1:t}, z_t = j) = \sum_i p(x_{1:t}, z_{t-1} = i, z_t = j) \\
+&= p(x_t \mid z_t = j) \sum_i \alpha_{t-1}(i) a_{ji} && \text{(Markov property)} \\
+\gamma_t(j) &= \frac{\alpha_t(j) \beta_t(j)}{\sum_{k=1}^M \alpha_t(k) \beta_t(k)} = \kappa <b>x</b>
+\end{align*}"""
+
+
+def test_a_derivation_comes_back_typeset(lab, page):
+    command("start", lab.folder / "steps")
+    lab.open(page, "steps/homework.ipynb")
+    run(page, "import check")
+    reply = answer(page, "4.3", DERIVATION)
+    expect(reply).to_contain_text("two indices exchanged")
+    rows = reply.locator("tbody tr")
+    expect(rows.nth(3)).to_contain_text("✗")
+    for row in range(5):
+        expect(rows.nth(row).locator("mjx-container")).to_be_visible()
+    assert not reply.locator("mjx-merror, b").count()

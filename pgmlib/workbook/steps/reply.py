@@ -63,4 +63,4 @@ def _short(text: str) -> str:
 
 
 def _note(step: Step, slip: Step | None) -> str:
-    return "see above" if step is slip else step.why if step.verdict == FALSE else _short(step.why)
+    return "see above" if step is slip else _short(step.why)

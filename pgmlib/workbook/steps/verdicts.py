@@ -216,7 +216,7 @@ class Reading:
                     if refuted <= MAX_EXPLAINED and k not in self.definitions
                     else None
                 )
-                why = " ".join(filter(None, [refutation(self.trials[k]), slip and slip.advice]))
+                why = " ".join(filter(None, [slip and slip.advice, refutation(self.trials[k])]))
             kind = str(slip.kind) if slip else ""
             yield Step(
                 claim.sign.line,

@@ -101,7 +101,7 @@ def test_a_counterexample_can_be_checked_by_hand():
     left, right = map(
         float, re.search(r"left side is (\S+) but the right side is (\S+)\. ", step.why).groups()
     )
-    alpha, density, *terms = map(float, re.findall(r"= ([\d.]+)(?:,|\. )", step.why.partition("There")[2]))
+    alpha, density, *terms = map(float, re.findall(r"= ([\d.]+)(?:,|\.$)", step.why.partition("There")[2]))
     assert left == alpha
     assert right == pytest.approx(density * (terms[0] * terms[1] + terms[2] * terms[3]), rel=1e-3)
 
