@@ -102,7 +102,9 @@ def _is_general(at: "Evaluation", head: Node) -> bool:
 
 
 def _applied(at: "Evaluation", definition: Definition, use: Node) -> Value:
-    head, body = definition
+    head = definition.head
+    if use == head:
+        return _body(at, definition, {}, at.replaced)
     formal, actual = (list(at.listed(node.args + node.given)) for node in (head, use))
     if use.subs and head.is_bare:  # y_i, for a vector y
         whole = _applied(at, definition, replace(use, subs=(), args=(), given=()))
@@ -128,16 +130,22 @@ def _applied(at: "Evaluation", definition: Definition, use: Node) -> Value:
             bound[pattern.key] = at.index(argument, at.model.indices[pattern.name])
         elif pattern != argument and pattern.key != argument.key or pattern.marks != argument.marks:
             replaced[pattern] = at.value(argument)
+    value = _body(at, definition, bound, replaced)
+    return _with_arguments(at, value, use) if actual and not formal else value
 
+
+def _body(
+    at: "Evaluation", definition: Definition, bound: dict[str, Any], replaced: dict[Node, Value]
+) -> Value:
+    """With the head's indices bound, and its other arguments replaced."""
     outer, at.replaced = at.replaced, replaced
     at.inside.append(definition)
     try:
         with at.binding(bound):
-            value = at.value(body)
+            return at.value(definition.body)
     finally:
         at.replaced = outer
         at.inside.pop()
-    return _with_arguments(at, value, use) if actual and not formal else value
 
 
 def _with_arguments(at: "Evaluation", value: Value, use: Node) -> Value:

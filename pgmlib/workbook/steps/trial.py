@@ -18,6 +18,7 @@ from pgmlib.workbook.steps.tree import Misfit, Node, OutOfRange, Unknown
 HOLDS, FALSE, DEFINES, UNCHECKED = "holds", "false", "defines", "unchecked"
 MAX_WORK = 60_000  # operations, for one relation at one value of its indices
 ENOUGH_WORK = 1200  # after which no more values of the indices are tried
+GROWTH = 3  # about how much more a long sum costs in a larger model
 MAX_WAYS = 30
 SAMPLES = 2  # of the data, which are not run through as indices are
 NO_VALUE = ArithmeticError, ValueError, TypeError, LookupError, AttributeError, RecursionError
@@ -47,7 +48,7 @@ class Trial:
     is_key: bool = False
 
     def __post_init__(self) -> None:
-        self.log, self.spent = Log(), 0
+        self.log, self.spent, self.cheapest = Log(), 0, MAX_WORK
         self.conditions: dict[Choice, int] = {}  # those under which it holds
         with np.errstate(all="raise", under="ignore"):
             self.outcome = self._in_some_way()
@@ -80,7 +81,10 @@ class Trial:
 
     def _in_every_model(self, settled: Mapping[Choice, int]) -> Outcome:
         """The first model decides whether it can be evaluated. The larger ones can only refute it."""
+        self.cheapest = MAX_WORK
         for model in self.models[: 1 if self.is_definition else None]:
+            if model is not self.models[0] and self.cheapest * GROWTH > ENOUGH_WORK:
+                break
             try:
                 outcome = self._at_every_index(model, settled)
             except Unknown as error:
@@ -134,7 +138,7 @@ class Trial:
             finally:
                 self.spent += (cost := allowed - max(self.log.work, 0) + 5)
             if comparison:
-                done += cost
+                done, self.cheapest = done + cost, min(self.cheapest, cost)
                 yield at, comparison
             for key, domain in at.opened.items():
                 if not key.startswith(model.sampled):

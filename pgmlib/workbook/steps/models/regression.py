@@ -117,7 +117,9 @@ class Regression(Model):
             picked.append([list(labels).index(k) for k in members])
         if len(picked) < array.ndim:  # Σ_a is the square block, and B_i is a row
             picked.append(picked[0] if len(array) == array.shape[1] else list(range(array.shape[1])))
-        return matrix(array[np.ix_(*picked)])
+        for axis, places in enumerate(picked):
+            array = array.take(places, axis)
+        return matrix(array)
 
     def variables(self, node: Node, at: Evaluation) -> list[Variable] | None:
         if node.name not in ("x", "X") or node.args or node.key in at.names.earlier:

@@ -95,10 +95,10 @@ def spelled(text: str) -> str:
 
 def _scan(text: str) -> Iterator[Raw]:
     walker = LatexWalker(text, latex_context=LatexContextDb(), tolerant_parsing=True)
-    position, last, line = 0, 0, 1
+    state, position, last, line = walker.make_parsing_state(), 0, 0, 1
     while True:
         try:
-            token = walker.get_token(position, environments=False)
+            token = walker.get_token(position, environments=False, parsing_state=state)
         except LatexWalkerEndOfStream:
             return
         position = _SPACE.match(text, token.pos + token.len).end()  # type: ignore[union-attr]

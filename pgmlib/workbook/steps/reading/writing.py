@@ -45,13 +45,13 @@ def plain(run: Iterable[Token]) -> str:
     text = "".join(" " * token.spaced + _PLAIN.get(token.text, token.text) for token in _visible(run))
     text = re.sub(r"(?<=[^\s(\[{/-])(?=log|exp|det)|(?:(?<=log)|(?<=exp)|(?<=det))(?=[^\s(\[])", " ", text)
     for _ in range(12):  # innermost groups first
+        if "{" not in text:
+            break
         text = re.sub(rf"(?<=log|exp) ?(⁄{_GROUP}{_GROUP})", r"(\1)", text)
         text = re.sub(f"⁄{_GROUP}{_GROUP}", lambda m: f"{_tight(m[1])}/{_tight(m[2])} ", text)
         text = re.sub(rf"([_^])\s*{_GROUP}", lambda m: m[1] + _tight(m[2], "❴❵", r"\w\W?|\W|\d+"), text)
         text = re.sub(f"√{_GROUP}", lambda m: f"√{_tight(m[1])}", text)
         text = re.sub(r"(?<![_^⁄√}])\{([^{}]*)\}(?!\{)", r"\1", text)
-        if "{" not in text:
-            break
     text = "".join(sign for sign in text.translate(str.maketrans("❴❵", "{}")) if sign.isprintable())
     return re.sub(r" (?=[,;)\]])|(?<=[(\[]) ", "", " ".join(text.split()))
 
