@@ -45,9 +45,11 @@ def command(*words: str | Path, repeats: int = 5) -> str:
 
 def workbook() -> Iterator[str]:
     key = {number: q.answer for number, q in questions().items() if q.answer}
+    yield "| work | time | goal |\n|---|---|---|"
     yield f"| `import pgmlib`, with Python's own start | {command(sys.executable, '-c', 'import pgmlib')} | 0.5 s |"
-    slowest = max(timed(partial(check, *item))[0] for item in key.items())
-    yield f"| the slowest first `check` of a short answer, without its figure | {duration(slowest)} | 100 ms |"
+    first = {number: timed(partial(check, number, answer))[0] for number, answer in key.items()}
+    yield f"| the first `check` of a bound, which loads SymPy | {duration(first.pop('3.1.4'))} | 100 ms |"
+    yield f"| the slowest first `check` of any other short answer | {duration(max(first.values()))} | 100 ms |"
     slowest = max(timed(partial(practice, kind, seed))[0] for kind in KINDS for seed in range(1000, 1020))
     yield f"| the slowest of 140 `practice` problems | {duration(slowest)} | |"
     for name, text in {

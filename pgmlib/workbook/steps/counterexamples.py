@@ -40,10 +40,8 @@ def refutation(trial: Trial) -> str:
             f" The index {lone[0]} is free on the {'left' if lone[0] in indices[0] else 'right'} side only."
         )
     numbers = {name: value for name, value in parts if isinstance(value, float | np.ndarray)}
-    is_whole = all(
-        np.array_equal(numbers.get(name, value), value) for name, value in parts
-    )  # one value a name
-    if is_whole and len(numbers) > 2 and sum(map(np.size, numbers.values())) <= MAX_NUMBERS:
+    is_one_each = all(np.array_equal(numbers[name], value) for name, value in parts if name in numbers)
+    if is_one_each and len(numbers) > 2 and sum(map(np.size, numbers.values())) <= MAX_NUMBERS:
         text += " There, " + ", ".join(f"{name} = {shown(value)}" for name, value in numbers.items()) + "."
     return text
 
