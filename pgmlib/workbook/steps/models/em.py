@@ -10,7 +10,7 @@ from pgmlib.workbook.steps import algebra
 from pgmlib.workbook.steps.algebra import Value
 from pgmlib.workbook.steps.evaluation import Evaluation
 from pgmlib.workbook.steps.models import paths
-from pgmlib.workbook.steps.models.hmm import CURRENT, DATA, N_IS_TIME, PATH, SEQUENCE, THETA, Hmm, of_a_path
+from pgmlib.workbook.steps.models.hmm import N_IS_TIME, PATH, SEQUENCE, THETA, Hmm, of_a_path, posterior
 from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.models.paths import Parameters
 from pgmlib.workbook.steps.scope import Variable
@@ -87,7 +87,7 @@ class Learning(Hmm):
 
     def guess(self, node: Node, at: Evaluation) -> Value:
         if node.key == "q" and node.args and not node.subs:
-            return self.probability(Node("name", node.args, "p", (CURRENT,), (DATA,), node.marks), at)
+            return self.probability(posterior(node), at)
         if node.key == "H" and len(node.args) == 1 or node.key in ("KL", "D") and len(node.args) == 2:
             q, p = of_a_path(node.args[0]), of_a_path(node.args[-1])
             ratio = Node("over", (number(1), q) if node.key == "H" else (q, p))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -278,6 +278,12 @@ class Hmm(Model):
         return reduce(
             algebra.add, at.runs(over, lambda: algebra.times(at.value(law), at.value(node.args[0])))
         )
+
+
+@lru_cache(maxsize=64)
+def posterior(q: Node) -> Node:
+    """q(z) as p(z | x) under the current θ. A sum asks for it again and again."""
+    return Node("name", q.args, "p", (CURRENT,), (DATA,), q.marks)
 
 
 def of_a_path(law: Node) -> Node:

@@ -65,7 +65,7 @@ _IGNORED = re.compile(
 _DISPLAYED = re.compile(
     r"(fl)?align(ed)?(at)?|equation|eqnarray|gather(ed)?|multline|(display)?math|split|array"
 )
-_SPACE = re.compile(r"\s*")
+_VISIBLE = re.compile(r"\S")
 _DEFINERS = re.compile(r"\\((re)?newcommand|providecommand|def|DeclareMathOperator|DeclarePairedDelimiter)")
 
 
@@ -96,18 +96,22 @@ def spelled(text: str) -> str:
 def _scan(text: str) -> Iterator[Raw]:
     walker = LatexWalker(text, latex_context=LatexContextDb(), tolerant_parsing=True)
     state, position, last, line = walker.make_parsing_state(), 0, 0, 1
-    while True:
-        try:
-            token = walker.get_token(position, environments=False, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return
-        position = _SPACE.match(text, token.pos + token.len).end()  # type: ignore[union-attr]
-        source = "\\" * (token.tok == "macro") + token.arg
-        if token.tok != "comment" and not source.isspace():
-            between = text[last : token.pos]
-            line += between.count("\n")
-            yield Raw(source.replace("\n", " "), line, " " * len(between.rpartition("\n")[2].expandtabs(4)))
-            line, last = line + source.count("\n"), token.pos + len(source)
+    while found := _VISIBLE.search(text, position):
+        source, start, position = found[0], found.start(), found.end()
+        if source in "\\$%":  # any other character is a token by itself
+            try:
+                token = walker.get_token(start, environments=False, parsing_state=state)
+            except LatexWalkerEndOfStream:
+                return
+            source, position = "\\" * (token.tok == "macro") + token.arg, token.pos + token.len
+            if token.tok == "comment":
+                continue
+        between = text[last:start]
+        line += between.count("\n")
+        yield Raw(
+            source.replace("\n", " "), line, between and " " * len(between.rpartition("\n")[2].expandtabs(4))
+        )
+        line, last = line + source.count("\n"), start + len(source)
 
 
 def _argument(todo: deque[Raw], opening: str = "{", closing: str = "}") -> list[Raw]:
