@@ -128,9 +128,8 @@ def outline(centre: Array, half: Array, square: bool) -> Any:
     signs = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
     if square:
         return Path(centre + half * signs[[0, 1, 2, 3, 0]], closed=True)
-    arc = RADIUS * np.array(
-        [[1, 0], [1, 0.5523], [0.5523, 1], [0, 1]]
-    )  # the usual cubic for a quarter circle
+    # The usual cubic for a quarter circle.
+    arc = RADIUS * np.array([[1, 0], [1, 0.5523], [0.5523, 1], [0, 1]])
     points: list[Array] = []
     codes = []
     for sign in signs:

@@ -141,9 +141,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     options = parser.parse_args(arguments)
     for stream in sys.stdout, sys.stderr:
-        if isinstance(
-            stream, io.TextIOWrapper
-        ):  # Windows would write a file or a pipe in a code page that lacks ✓
+        # Windows would write a file or a pipe in a code page that lacks ✓.
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     try:
         return options.run(options)

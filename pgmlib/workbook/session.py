@@ -55,9 +55,8 @@ def _saved() -> list[tuple[str, tuple[float, str]]]:
     """The answers in the running notebook and in the starter's files, each with the time when it was saved."""
     running = Path(os.environ.get("JPY_SESSION_NAME", "")).name
     names = {"homework.ipynb", "answers.txt"}
-    if (
-        kind(running) == ".ipynb" and not (ROOT / "notebooks" / running).exists()
-    ):  # a solved notebook is not work
+    # A solved notebook is not work.
+    if kind(running) == ".ipynb" and not (ROOT / "notebooks" / running).exists():
         names.add(running)
     answers, times = [], {}
     for name in sorted(names):

@@ -120,9 +120,8 @@ def _check(task: Task) -> str:
         return (
             f'# Fill in {file}, which is beside this notebook, and save it.\ncheck("{task.name}", "{file}")'
         )
-    if (
-        task.kind.is_prose
-    ):  # with nothing above it, a line of the proof has the number of its line in the cell
+    # With nothing above it, a line of the proof has the number of its line in the cell.
+    if task.kind.is_prose:
         return f'check("{task.name}", r"""\n\n""")'
     quotes = '"""\n\n"""' if task.by_hand else '""'
     return f'# Form: {task.kind.example}\ncheck("{task.name}", r{quotes})'

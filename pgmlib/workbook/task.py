@@ -86,9 +86,8 @@ class Result:
     @property
     def headline(self) -> str:
         marks = f" ({self.points:g} of {self.out_of:g})" if self.out_of else ""
-        if (
-            self.status == CORRECT and self.slip
-        ):  # the points stand, but a tick would vouch for the reason too
+        # The points stand, but a tick would vouch for the reason too.
+        if self.status == CORRECT and self.slip:
             return f"{SIGNS[PARTIAL]} {self.question}: {self.status}{marks}, but the reason has a fault"
         return f"{SIGNS[self.status]} {self.question}: {self.status}{marks}"
 

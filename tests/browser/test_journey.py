@@ -49,9 +49,8 @@ def test_the_notebook_and_the_command_agree(lab, page):
 
     page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
     run(page, "import check")
-    expect(answer(page, "3.2.3")).to_contain_text(
-        "(3 of 3)"
-    )  # its earlier stages now come from the saved file
+    # Its earlier stages now come from the saved file.
+    expect(answer(page, "3.2.3")).to_contain_text("(3 of 3)")
     answer(page, "3.2.1", "C-E")
     expect(answer(page, "3.2.2", "B-E")).to_contain_text(re.compile(r"later answers.*3\.2\.3: incorrect"))
     page.evaluate(f"{PANEL}.context.save()")

@@ -46,9 +46,8 @@ def test_dropping_tables_that_sum_to_one_changes_nothing(exact):
         G = random_dag(rng, 6)
         quarters = {(*G.pred[v], v): rng.integers(1, 4, [2] * G.in_degree(v)) / 4 for v in G}
         factors = [Factor(family, np.stack([p, 1 - p], axis=-1)) for family, p in quarters.items()]
-        factors = [f for f in factors if rng.random() < 0.8] + factors[
-            : 1 + seed % 2
-        ]  # some lost, some twice
+        # Some lost, some twice.
+        factors = [f for f in factors if rng.random() < 0.8] + factors[: 1 + seed % 2]
         factors = [f.exact() for f in factors] if exact else factors
         asked, *others = rng.permutation(list({v for f in factors for v in f.scope})).tolist()
         evidence = dict.fromkeys(others[: seed % 3], 1)

@@ -49,6 +49,7 @@ def better_order(orders: Sequence[str], numbers: Sequence[str]) -> Kind[int]:
         said, reason = grammar.read(text := tidied(text))
         own, other = (rf"(?:{words[i]}|order(?:ing)? {i + 1})" for i in (said, 1 - said))
         rest = beyond_causes(reason)
+        # It may only open a sentence.
         contradicts = (
             re.search(
                 rf"(?i)(?<!than )(?<!than the ){other}(?:(?!{own}|\bnot\b)[^.;,])*\b(?:{_BETTER}|{_SMALLER})",
@@ -58,9 +59,7 @@ def better_order(orders: Sequence[str], numbers: Sequence[str]) -> Kind[int]:
                 rf"(?i)(?:,|\)|\bit|\bwhich|{own}(?: \w+)?) is (?:much )?(?:{_WORSE}|not (?:{_BETTER}))",
                 reason,
             )
-            or (
-                re.match(r"(?i)first, ", text) and re.search(f"(?i){other}", rest)
-            )  # it may only open a sentence
+            or (re.match(r"(?i)first, ", text) and re.search(f"(?i){other}", rest))
         )
         if contradicts or any(
             offer != said for offer in grammar.offered(re.sub(r"(?<!\.)\b\d\b(?!\.\d)", "?", rest))

@@ -67,9 +67,8 @@ def _chain(first: Any, *rest: Any) -> list[tuple[Any, ...]]:
     """The edges of a chain. In `AB - B - BC`, a set that lies inside a neighbour and is the smallest is a sepset."""
     edges, sepset = [], None
     for item, after in zip(rest, [*rest[1:], None]):
-        ends: list[Any] = [
-            end for end in (first, after) if not isinstance(end, str)
-        ]  # a name stands for a cluster
+        # A name stands for a cluster.
+        ends: list[Any] = [end for end in (first, after) if not isinstance(end, str)]
         is_inner = after and not sepset and not isinstance(item, str)
         if (
             is_inner

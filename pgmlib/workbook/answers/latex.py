@@ -34,9 +34,8 @@ class _Writer(latex2text.LatexNodes2Text):  # type: ignore[misc]
         try:
             return super().node_to_text(node, *context, **options)
         except (LookupError, TypeError, AttributeError, ValueError):
-            return (
-                node.latex_verbatim()
-            )  # it is malformed: no grammar takes it, and in a reason it does no harm
+            # It is malformed: no grammar takes it, and in a reason it does no harm.
+            return node.latex_verbatim()
 
     def macro_node_to_text(self, node: Any) -> str:
         name = node.macroname

@@ -130,9 +130,8 @@ def _placed(entries: list[Entry], axes: Sequence[Axis], asked: list[tuple[str, .
             found = [
                 {name for axis in axes for name in axis if re.search(axis[name], label)} for label in bare
             ]
-            for label, named in zip(
-                labels, found
-            ):  # a word such as "unnormalised" says that these are other numbers
+            # A word such as "unnormalised" says that these are other numbers.
+            for label, named in zip(labels, found):
                 if not named and re.match(
                     r"(?i)(?!ans|marg|mess|prob|res|val|sol|cor|rho|state)[a-z]{3}", label
                 ):

@@ -23,9 +23,8 @@ _RULES = r"""
     _EVERY_DAY: /(?:on )?(?:every|each) day|(?:on |for )?all (?:\w+ )?days|throughout/
 """
 _LEAD = "best likeliest most likely probable viterbi map hidden state path sequence of weather"
-Run = tuple[
-    int | None, tuple[int, ...], bool
-]  # the day that it names, its states, and whether they were counted
+# The day that it names, its states, and whether they were counted.
+Run = tuple[int | None, tuple[int, ...], bool]
 
 
 def path(states: Sequence[str], days: int) -> Kind[tuple[int, ...]]:

@@ -86,9 +86,8 @@ def _gather(source: Path, pdfs: Sequence[Path]) -> None:
 
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     guides = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))
-    guides.sort(
-        key=lambda guide: readme.rfind(guide) % len(readme)
-    )  # as in the README's table, then the rest
+    # As in the README's table, then the rest.
+    guides.sort(key=lambda guide: readme.rfind(guide) % len(readme))
     notebooks = [f"notebooks/{section.name}.ipynb" for section in sections()]
     contents = {
         "Worked solutions": [*notebooks, "solutions/errata", "solutions/hand-in", "pdfs"],

@@ -98,9 +98,8 @@ def merged(table: Table, scripts: Mapping[str, Script]) -> Merged:
             marks[student, n] = _hand_mark(own, scripts[student].items[n])
         except ValueError as cause:
             notes[student].append(f"the hand mark for Q{n} is not counted: {cause}")
-            if (
-                not scripts[student].items[n].by_hand
-            ):  # the grader meant to replace the machine's mark, so it waits
+            # The grader meant to replace the machine's mark, so it waits.
+            if not scripts[student].items[n].by_hand:
                 marks[student, n] = HandMark(None, True, "")
     return Merged(table._replace(rows=kept), marks, notes)
 

@@ -140,9 +140,8 @@ def _answer(number: str, place: str, words: str, macros: dict[str, Macro]) -> An
     if not number:
         doubt = "cannot tell which question this box answers. Keep the template's sections and items as they were."
         return Answer("", place, words, doubt)
-    if (
-        TASKS[number].kind.is_prose and words.strip()
-    ):  # the checker of steps expands them, and lines keep their numbers
+    # The checker of steps expands them, and lines keep their numbers.
+    if TASKS[number].kind.is_prose and words.strip():
         return Answer(
             number, place, "".join(macro.source + " " for macro in macros.values()) + words, words=words
         )

@@ -83,9 +83,8 @@ def _is_reused(new: Definition, claim: Claim, trial: Trial, alone: Trial, confir
     if head.key in alone.log.guesses:
         return head.key not in confirmed or not explain(trial)
     is_taken = bool(head.args) if head.key in alone.names.earlier else alone.models[0].owns(head)
-    is_taken &= (
-        not head.is_bare or trial.outcome.at is not None
-    )  # a letter given another shape is another thing
+    # A letter given another shape is another thing.
+    is_taken &= not head.is_bare or trial.outcome.at is not None
     is_claim = is_taken and not claim.formula.is_gloss or body.is_literal
     return not is_claim and not explain(trial)
 

@@ -18,9 +18,8 @@ from pgmlib.workbook.topics.quantities import Mistake, judge_numbers
 
 
 def variant(rng: Random, aim: float) -> Draft | None:
-    roots = [
-        rng.choice([2, 3, 4]) for _ in range(4)
-    ]  # the diagonal holds squares, so the answer is a fraction
+    # The diagonal holds squares, so the answer is a fraction.
+    roots = [rng.choice([2, 3, 4]) for _ in range(4)]
     Theta = np.diag(np.square(roots))
     for a, b in combinations(range(4), 2):
         Theta[a, b] = Theta[b, a] = rng.choice([-3, -2, -1, 0, 0, 1, 2, 3])

@@ -90,10 +90,11 @@ def _growth(ratio: Any) -> Any:
     import sympy as sp
 
     n, c = symbols()
+    # Rounding moves a part by less than 1, which matters only if it is small.
     for rounding in (
         sp.floor,
         sp.ceiling,
-    ):  # rounding moves a part by less than 1, which matters only if it is small
+    ):
         if any(_growth(1 / part.args[0]) != 0 for part in ratio.atoms(rounding)):
             return None
         ratio = ratio.replace(rounding, lambda part: part)

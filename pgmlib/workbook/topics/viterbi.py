@@ -40,9 +40,8 @@ def _judge(hmm: pgm.HMM, x: Sequence[int], states: Sequence[str], said: Sequence
     why = f"Your path has probability {yours} ({float(yours):.3g}); the best has {best} ({float(best):.3g})."
     slip = "not the best path"
     emitted = np.exp(hmm.emission.log_likelihoods(np.array(x)))
-    greedy = (
-        np.vstack([hmm.pi, hmm.A[list(said[:-1])]]) * emitted
-    )  # each day's choice, after the day before's
+    # Each day's choice, after the day before's.
+    greedy = np.vstack([hmm.pi, hmm.A[list(said[:-1])]]) * emitted
     posteriors = pgm.sum_product(factors).marginals.values()
     if any(all(p[state] == max(p) for p, state in zip(days, said)) for days in (posteriors, greedy)):
         slip = "likeliest state day by day"

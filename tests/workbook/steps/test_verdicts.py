@@ -35,9 +35,8 @@ def test_whole_derivations(case):
 def test_a_true_step_is_never_called_false_and_most_are_confirmed():
     found = [step for number, text in TRUE_STEPS for step in steps(number, text)]
     assert not [step.text for step in found if step.verdict == "false"]
-    assert sum(step.verdict == "unchecked" for step in found) <= 0.2 * len(
-        found
-    )  # many are awkward on purpose
+    # Many are awkward on purpose.
+    assert sum(step.verdict == "unchecked" for step in found) <= 0.2 * len(found)
 
 
 @pytest.mark.parametrize(

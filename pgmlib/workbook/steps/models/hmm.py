@@ -166,8 +166,9 @@ class Hmm(Model):
                     raise no_meaning(node)
                 for t, i in (z.indices for z in factors):
                     states[self.time(t, at) - 1] = at.within(i, self.states) - 1
-            elif outcome is None and (variables := self.variables(node, at)):
-                states |= {int(slot[2:]) - 1: at.variable(key, domain) - 1 for slot, key, domain in variables}
+            elif outcome is None and node.name[:1] in _STATES and not node.args and len(node.indices) < 2:
+                for time in self.times(node, at):
+                    states[time - 1] = at.variable(f"z_{time}{node.key[1:]}", self.states) - 1
             else:
                 if outcome and outcome.name in ("e", "s", "S") and outcome.subs:  # z_t = e_i
                     node = replace(node, args=(subject, outcome.subs[0]))
@@ -175,7 +176,8 @@ class Hmm(Model):
         return Event(states, frozenset(observed), theta)
 
     def probability(self, node: Node, at: Evaluation) -> Value:
-        wanted, given = self.events(node.args, at), at.held(lambda: self.events(node.given, at))
+        wanted = self.events(node.args, at)
+        given = at.held(lambda: self.events(node.given, at)) if node.given else Event({}, frozenset(), None)
         owner = (
             wanted.theta
             or given.theta
@@ -239,9 +241,8 @@ class Hmm(Model):
             return None
         domains = [self.states, range(1, array.shape[-1] + 1) if name == "μ" else self.states]
         reads = [partial(at.within, sub, domain) for sub, domain in zip(subs, domains)]
-        index = [
-            at.held(read) if name == "a" and read is reads[0] else read() for read in reads
-        ]  # a_ij is p(j | i)
+        # a_ij is p(j | i).
+        index = [at.held(read) if name == "a" and read is reads[0] else read() for read in reads]
         cells = list(product(*([k - 1] for k in index), *map(range, array.shape[len(index) :])))
         at.cells += [(node.key[1:], name, *cell) for cell in cells]
         value = matrix(array[tuple(k - 1 for k in index)])

@@ -71,10 +71,11 @@ class FactorGraph(Discrete):
             slots = [k if isinstance(k, str) else f"x_{k}" for k in found]
         elif node.is_bare and node.name in "xyr" and owner.key in {*at.free, *at.bound, *self.constants}:
             is_whole = node.key == "x" and at.option("x is the whole vector")
+            # x is the value of X.
             slots, tail = (
                 list(self.domains) if is_whole else [self.node(owner, at)],
                 "",
-            )  # x is the value of X
+            )
         elif node.name == "x":
             slots, tail = list(self.domains), node.marks
         else:

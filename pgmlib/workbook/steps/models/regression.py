@@ -39,7 +39,7 @@ class Regression(Model):
         self.positions, self.rest = range(1, d + 1), list(range(3, d + 1))
         self.indices = dict.fromkeys("ijklm", self.positions)
         self.is_symbolic = root.dtype == object
-        self.points: dict[int, Sequence[Value]] = dict.fromkeys(self.positions, _POINTS)
+        self.coordinates = {k: Variable(f"x_{k}", f"x_{k}", _POINTS) for k in self.positions}
         self.outcomes = mean + _SIGNS[:, :d] @ root.T
         self.Sigma = root @ root.T
         self.Theta = algebra.power(self.Sigma, -1)
@@ -125,7 +125,7 @@ class Regression(Model):
         if node.name not in ("x", "X") or node.args or node.key in at.names.earlier:
             return None
         members = self.members(Node("set", node.subs), at) if node.subs else self.positions
-        return [Variable(f"x_{k}", f"x_{k}", self.points[k]) for k in members]
+        return [self.coordinates[k] for k in members]
 
     def varied(self, used: Mapping[str, Sequence[Any]], at: Evaluation) -> dict[str, Any]:
         is_narrow = "x_3" in used and at.condition("as a function of x_i and x_j")
@@ -133,7 +133,8 @@ class Regression(Model):
         return {key: at.free[key] + 0.5 for key in used if key in keys}
 
     def point(self, at: Evaluation, members: Sequence[int]) -> Any:
-        return np.array([at.cell(f"x_{k}", at.variable(f"x_{k}", self.points[k])) for k in members])
+        found = (self.coordinates[k] for k in members)
+        return np.array([at.cell(key, at.variable(key, domain)) for _, key, domain in found])
 
     def residuals(self, at: Evaluation, members: Sequence[int]) -> Any:
         if not set(members) <= set(PAIR):
@@ -320,7 +321,8 @@ def _symbolic(d: int = 4) -> Regression:
         for r in range(d)
     ]
     model = Regression(np.array(sympy.symbols(f"m:{d}", real=True)), np.roll(L, 2, axis=0))
-    model.points = {k: [sympy.Symbol(f"x{k}", real=True)] for k in model.positions}
+    for k, x in model.coordinates.items():
+        model.coordinates[k] = x._replace(domain=[sympy.Symbol(f"x{k}", real=True)])
     model.size = f"every mean and covariance with d = {d}"
     return model
 

@@ -209,9 +209,8 @@ class _Speller:
         parts = []
         while todo:
             token = todo.popleft()
-            if token.line > self.line + 1 and self.closers == [
-                "$"
-            ]:  # a dollar left open ends with its paragraph
+            # A dollar left open ends with its paragraph.
+            if token.line > self.line + 1 and self.closers == ["$"]:
                 parts.append(self.close())
             parts.append("\n" * (token.line - self.line) + token.space)
             self.line = max(self.line, token.line)

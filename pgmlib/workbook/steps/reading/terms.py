@@ -138,9 +138,8 @@ class Terms:
 def _reaches(op: str | None, left: Node | None, pieces: list[Piece]) -> list[int]:
     """How many pieces the next factor may take up, the likeliest first."""
     first, whole = pieces[0], len(pieces)
-    run = next(
-        (i for i, piece in enumerate(pieces) if i and isinstance(piece, str)), whole
-    )  # up to the next sign
+    # Up to the next sign.
+    run = next((i for i, piece in enumerate(pieces) if i and isinstance(piece, str)), whole)
     if isinstance(first, str):
         counts = [run if run > 1 else whole]
     elif not _is_prefix(first):

@@ -33,6 +33,7 @@ _DIGRAPHS = {
     "==": "=", "-->": "→", "->": "→", "<-": "←", "~=": "≈", "_||_": "⊥", "_|_": "⊥", "||": "‖", ">>": "≫", "<<": "≪",
     ".*": "∘", "···": "…", "....": "…", "...": "…", "..": "…",
 }  # fmt: skip
+_DIGRAPH = re.compile("|".join(map(re.escape, _DIGRAPHS)))
 _INDEX = rf"(?:{_LETTER}|\d)+(?:_\w\b)?(?:(?<![^\W\d_]{{2}})(?<!\d)[+-]\d(?![\d/.]))?"
 _RUN_ON = r"(?:\d+|(?:(?<=[xz])[tTd]|(?<=[Xx])[abij]|(?<=e)[ij])(?![^\W\d_]))"  # x1, f123, zt, Xa, ei
 _PLAIN = [
@@ -115,7 +116,7 @@ def _one_alphabet(text: str) -> str:
     text = re.sub("[¼-¾]", r"(\g<0>)", text.translate(_SIGNS))
     text = re.sub("[^𝟏…≠∉⁄]+", lambda m: unicodedata.normalize("NFKD", m[0]).replace("⁄", "/"), text)
     text = text.translate(_SIGNS)
-    return re.sub("|".join(map(re.escape, _DIGRAPHS)), lambda m: _DIGRAPHS[m[0]], text)
+    return _DIGRAPH.sub(lambda m: _DIGRAPHS[m[0]], text)
 
 
 def _classified(found: list[Token], named: set[str]) -> Iterator[Token]:
@@ -124,6 +125,9 @@ def _classified(found: list[Token], named: set[str]) -> Iterator[Token]:
     for before, token, after in zip([edge, *found], found, [*found[1:], edge]):
         script += token.text == "{" and (before.text in ("_", "^") or script > 0)
         script -= token.text == "}" and script > 0
+        if len(token.text) == 1 and token.text not in "aAI«":
+            yield token
+            continue
         word = token.text.strip("«»").strip()
         bare = word.removeprefix("\\").rstrip(".")
         attached = after.text in ("_", "^") or after.text in BRACKETS and not after.spaced

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pgmlib.workbook.steps.reading.latex import GAP, ROW
 from pgmlib.workbook.steps.reading.tokens import Token
@@ -43,6 +44,11 @@ def _visible(run: Iterable[Token]) -> list[Token]:
 
 def plain(run: Iterable[Token]) -> str:
     text = "".join(" " * token.spaced + _PLAIN.get(token.text, token.text) for token in _visible(run))
+    return _without_groups(text)
+
+
+@lru_cache(maxsize=4096)  # the same few names come again and again
+def _without_groups(text: str) -> str:
     text = re.sub(r"(?<=[^\s(\[{/-])(?=log|exp|det)|(?:(?<=log)|(?<=exp)|(?<=det))(?=[^\s(\[])", " ", text)
     for _ in range(12):  # innermost groups first
         if "{" not in text:
