@@ -169,3 +169,22 @@ def test_a_figure_shows_the_slip_that_the_text_names(monkeypatch):
 def test_a_clique_that_is_too_small_is_told_why(number, text, slip, words):
     result = marked(number, text)
     assert result.slip == slip and words in result.message
+
+
+@pytest.mark.parametrize(
+    ("number", "text", "status"),
+    [
+        ("1.2", "E ⊥ C | B holds", "correct"),
+        ("1.3", r"$A \not\perp E \mid C$", "correct"),
+        ("1.3", "A ⫫ E | C", "incorrect"),
+        ("1.3", "A ⊥ E | C is false", "unreadable"),
+        ("1.3", "A ⊥ E | C?", "unreadable"),
+        ("1.3", "A ⊥ E", "unreadable"),
+        ("1.3", "A ⊥̸ E | C", "unreadable"),
+        ("1.3", "A ⊥ E | C: false", "unreadable"),
+        ("1.3", "A ⊥ D | C", "unreadable"),
+        ("3.1.2", "(B, D ,E,H)\n(B,E , F,H)", "correct"),
+    ],
+)
+def test_a_statement_in_symbols_and_a_space_before_a_comma(number, text, status):
+    assert marked(number, text).status == status

@@ -41,7 +41,7 @@ def plain(text: str) -> str:
     text = "".join(_SIGNS.get(sign, kinds.get(unicodedata.category(sign), sign)) for sign in text)
     text = re.sub(r"(?<![\w)*])(\*\*?|__?)(\w[^*_\n]{0,200})\1(?![\w(*])", r"\2", text)  # bold and italics
     text = re.sub(r"(?<!\w)'|'(?!\w)", "", text).replace("can't", "cannot").replace("n't", " not")
-    return re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text)).strip()
+    return re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text).replace(" ,", ",")).strip()
 
 
 def typed(value: Any) -> str:

@@ -34,15 +34,17 @@ _SEPARATION = r"""
     answer: verdict | separation
     separation: [ends] _ARE? [NOT] _HOW? STATE [given]
         | NODE _IS [NOT] _HOW? STATE _OF NODE [given] -> one_of_other
+        | NODE [NOT] PERP NODE given "holds"? -> one_of_other
     ends: NODE "and" NODE
     given: _GIVEN _OPEN? NODE (_AND NODE)* _CLOSE?
     NODE: /\b[a-z]\b/
     STATE: /\b(?:independent|d-? ?separated|dependent|d-? ?connected)\b/
+    PERP: /⊥+/
     _ARE: /\b(?:they are|they're|are)\b/
     _IS: /\bis\b/
     _OF: /\b(?:of|from|on|to)\b/
     _HOW: /\bconditionally\b/
-    _GIVEN: /\b(?:given|by|conditioned on)\b/
+    _GIVEN: /\b(?:given|by|conditioned on)\b|\|/
 """
 _PAIR = r"""
     answer: verdict | pair | verdict _BREAK (_TAKE | _PAUSE)* pair -> both
@@ -137,7 +139,7 @@ def separation(x: str, y: str, given: Iterable[str]) -> Kind[Claim]:
     def stated(ends: set[str] | None, negated: str | None, state: str, seen: set[str] | None) -> Claim:
         if ends not in (None, {x, y}) or seen not in (None, set(given)):
             raise Unreadable("it speaks of other nodes than the question does")
-        return Claim(bool(re.search("(?i)independent|separated", state)) != bool(negated))
+        return Claim(bool(re.search("(?i)independent|separated|⊥", state)) != bool(negated))
 
     def nodes(*names: str) -> set[str]:
         return {name.upper() for name in names}
