@@ -162,7 +162,7 @@ def test_a_figure_shows_the_slip_that_the_text_names(monkeypatch):
     ("number", "text", "slip", "words"),
     [
         ("3.1.1", "{B,D,E,F,H}", "fill edges forgotten", "eliminating E joins B-D"),
-        ("3.1.2", "{B,E,H}, {B,E,F}", "eliminated node left out", "only the neighbours of H"),
+        ("3.1.2", "{B,E,H}, {B,E,F}", "cliques that remain", "includes the node being eliminated"),
         ("3.1.1", "{B,D,E}", "not largest", "eliminating E makes a larger"),
     ],
 )

@@ -29,6 +29,9 @@ _CANVAS = re.compile(
     r"(?:\d+_|(?=(?:text|link)\.html$))(?P<file>.+)"
 )
 _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
+_VERSION = re.compile(
+    r"(?i)(?<![a-z])(?:old|new|final|draft|backup|copy|again|v\d|version|attempt|hw|homework)(?![a-z])"
+)
 
 
 class Person(NamedTuple):
@@ -139,6 +142,13 @@ def _holders(tree: Tree) -> int:
     return max(kinds.values(), default=0)
 
 
+def _is_a_class(tree: Tree) -> bool:
+    """Two folders with the same file may be one student's two versions, but only if a name says so."""
+    names = Counter(f.name.name for entry in tree.values() if isinstance(entry, list) for f in entry)
+    is_twice = any(count > 1 and _has_work([name]) for name, count in names.items())
+    return _holders(tree) > (1 if is_twice and not any(map(_VERSION.search, tree)) else 2)
+
+
 def _wrapped(tree: Tree) -> Tree | None:
     """The class that lies one level down, if this folder holds nothing else but loose files."""
     containers = [name for name, entry in tree.items() if isinstance(entry, list) or kind(name) == ".zip"]
@@ -179,7 +189,7 @@ def _students(tree: Tree) -> tuple[list[Student], list[str]]:
             students += [Student(person, entry, note=note) for person in submitters[name]]
         elif isinstance(entry, list):
             inner = _tree(entry)
-            if any(map(_is_platform, inner)) and len(_students(inner)[0]) > 1 or _holders(inner) > 2:
+            if any(map(_is_platform, inner)) and len(_students(inner)[0]) > 1 or _is_a_class(inner):
                 entry = [File(PurePosixPath("*.txt"), _holds_a_class)]
             note = f"{METADATA} does not say whose this is" if submitters else ""
             students.append(Student(Person(name), entry[: MAX_FILES + 1], note=note))

@@ -1,6 +1,7 @@
 """One student's marked script: what the machine settled for each question, and what it leaves to a person."""
 
 import hashlib
+import zlib
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,6 +26,9 @@ class Item(NamedTuple):
     result: Result
     doubt: str
     """Why the machine's points are held back for a person, if they are."""
+
+    source: int = 0
+    """A checksum of the files, if the grader has to look in them for an answer that was not read."""
 
     @property
     def worth(self) -> float:
@@ -55,8 +59,9 @@ class Script(NamedTuple):
 
     def version(self, student: str, number: str) -> str:
         """A short code that changes when the answer does, or any file that a person may have marked it from."""
-        words = " ".join(self.items[number].result.answer.split())
-        key = repr([student, number, words, sorted(self.others.values())])
+        item = self.items[number]
+        files = sorted([*self.others.values(), *filter(None, [item.source])])
+        key = repr([student, number, " ".join(item.result.answer.split()), files])
         return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:8]
 
 
@@ -64,23 +69,27 @@ def script(work: Work, seconds: float) -> Script:
     try:
         marks = marked(from_work(work), seconds)
     except Exception as error:  # one submission must not cost the rest of the class their marks
-        marks = Marks([], [], {}, [printable(f"could not be checked ({error!r})")], [])
+        marks = Marks([], [], {}, [printable(f"could not be checked ({error!r})")], [], {})
     strays = [result for result in marks.results if result.question not in TASKS]
     items: dict[str, Item] = {}
+    checksum = zlib.crc32(
+        b"".join(sorted(text for name, text in work.contents.items() if kind(name) != ".py"))
+    )
     for number, result in completed(marks.results).items():
-        doubt = result.review or UNDECIDED.get(result.status, "")
+        doubt, source = result.review or UNDECIDED.get(result.status, ""), 0
         if result.status == UNANSWERED:
-            doubt = _may_be_elsewhere(result, work, marks, strays)
+            doubt = _may_be_elsewhere(result, work, marks, strays) or marks.swallowed.get(number, "")
+            source = checksum if doubt else 0
         elif result.status != CORRECT and (held := [n for n in TASKS[number].builds_on if items[n].doubt]):
             doubt = doubt or f"it builds on {listing(held)}, which a person must mark"
-        items[number] = Item(replace(result, _draw=None), doubt if TASKS[number].points else "")
+        items[number] = Item(replace(result, _draw=None), doubt if TASKS[number].points else "", source)
 
     problems = marks.errors + [f"{result.file}: {result.message}" for result in strays]
     notes = marks.errors + marks.notes + _absences(marks)
     notes += [f"belongs to no question: {some(result.question for result in strays)}"] if strays else []
     doubts: dict[str, list[str]] = {}
     for number, item in items.items():
-        if item.doubt and item.result.status != UNANSWERED:
+        if item.doubt and item.by_hand:
             doubts.setdefault(item.doubt, []).append(number)
     notes += [f"{', '.join(numbers)} left empty: {doubt}" for doubt, numbers in doubts.items()]
     notes += [f"other files: {some(marks.others)}"] if marks.others else []

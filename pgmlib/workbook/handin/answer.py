@@ -38,6 +38,13 @@ class Answer(NamedTuple):
         return TASKS[self.number].kind.is_blank(self.words or self.text)
 
 
+def set_aside(number: str, place: str, text: str, where: str) -> list[Answer]:
+    """Text that stands where nothing is marked, if it reads as an answer to the question."""
+    task, text = TASKS[number], text.strip()
+    is_answer = "=" in text if task.kind.is_prose else not task.kind.file and task.said(text) is not None
+    return [Answer(number, place, text, f"{quoted(text)} {where}.")] if is_answer else []
+
+
 def on_form_line(number: str, place: str, comment: str) -> list[Answer]:
     """What was typed on the comment that shows a question's form, if anything was."""
     _, found, form = comment.partition("Form:")

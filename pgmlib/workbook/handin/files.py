@@ -174,6 +174,7 @@ def gathered(files: Iterable[File]) -> Work:
             with suppress(CannotRead):
                 work.others[name] = zlib.crc32(file.load(MAX_BYTES))
             return
+        content = b""
         try:
             content = file.load(LIMITS[kind(name)])
             size += len(content)
@@ -184,6 +185,7 @@ def gathered(files: Iterable[File]) -> Work:
                 work.contents[str(file.name.with_stem(f"{file.name.stem} ({count})"))] = content
         except CannotRead as cause:
             work.errors.append(f"{name}: {cause}")
+            work.others.update({name: zlib.crc32(content)} if content else {})
 
     try:
         for file in files:

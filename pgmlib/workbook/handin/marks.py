@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,8 @@ class Marks(NamedTuple):
     errors: list[str]
     notes: list[str]
     """What else the student and the grader should know."""
+    swallowed: dict[str, str]
+    """For a question that has no place of its own in any file: why its answer may have run into another."""
 
 
 class Settled(NamedTuple):
@@ -120,7 +122,19 @@ def marked(submission: Submission, seconds: float) -> Marks:
         submission.others,
         [printable(error) for error in submission.errors],
         [printable(note) for note in notes],
+        dict(_swallowed(given, {answer.number for answer in submission.answers})),
     )
+
+
+def _swallowed(given: dict[str, Settled], placed: set[str]) -> Iterator[tuple[str, str]]:
+    """A label that is not understood, such as "(d)", leaves its answer on the end of the one before."""
+    last = ""
+    for number in questions():
+        if number in placed:
+            is_long = number in given and "\n" in given[number].words.strip()
+            last = number if is_long and not TASKS[number].kind.is_prose else ""
+        elif last[:2] == number[:2]:
+            yield number, f"no line has its number, so the answer may have run into that of {last}"
 
 
 def _result(task: Task, own: Settled, texts: dict[str, str]) -> Result:

@@ -4,24 +4,30 @@ import ast
 import json
 import re
 import warnings
+import zlib
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from pgmlib.workbook.answers.notation import typed
 from pgmlib.workbook.course import TASKS
-from pgmlib.workbook.handin.answer import Answer, on_form_line
+from pgmlib.workbook.handin.answer import Answer, on_form_line, set_aside
 from pgmlib.workbook.handin.files import CannotRead
+from pgmlib.workbook.handin.sheets import read_sheet
 
 OUR_CELL = re.compile(r"cell-\d+")  # the ids of the cells that `pgmlib start` writes
 MAX_CELL = 200_000  # characters
 _CALL = re.compile(r"""(?m)^[^#\n]{0,200}?\bcheck\(\s*(?:number\s*=\s*)?["']?(\d+(?:\.\d+)+[a-z]?)""")
+_LABEL = re.compile(r"(?im)^\W{0,4}(?:my )?(?:ans(?:wer)?|solution|proof)\**[:.]\**")
+_COMMENT = re.compile(r"#(?!.*Form:)[# ]*(.*)")
+_IN_TEXT = "stands in a text cell, and not in the call of check"
 _CONTAINERS = {"set": set, "frozenset": frozenset, "list": list, "tuple": tuple}
 
 
 def read_notebook(text: str) -> list[Answer]:
     try:
         cells = [
-            (cell["cell_type"], "".join(cell["source"]), str(cell.get("id")))
+            (cell["cell_type"], "".join(cell["source"]) + _pictures(cell), str(cell.get("id")))
             for cell in json.loads(text)["cells"]
         ]
     except (ValueError, LookupError, TypeError, RecursionError):
@@ -39,14 +45,35 @@ def read_notebook(text: str) -> list[Answer]:
         elif is_ours:
             heading = re.match(r"#+ (\S+)", source)
             under = heading[1] if heading else under if source.startswith("**Checkpoint ") else ""
+            if under in TASKS:
+                found += _below_the_question(under, place, source)
         elif has_ours and under in TASKS and source.strip() and not TASKS[under].kind.file:
-            doubt = (
-                ""
-                if TASKS[under].kind.is_prose
-                else "it stands in a text cell, and not in the call of check."
+            found.append(
+                Answer(under, place, source, "" if TASKS[under].kind.is_prose else f"it {_IN_TEXT}.")
             )
-            found.append(Answer(under, place, source, doubt))
+        if cell_type != "code" and not is_ours:
+            for answer in read_sheet(source[:MAX_CELL]):
+                found += (
+                    set_aside(answer.number, place, answer.text, _IN_TEXT) if answer.number in TASKS else []
+                )
     return found
+
+
+def _pictures(cell: dict[str, Any]) -> str:
+    """A pasted picture counts among a cell's words, so that a grader is told when it changes."""
+    pasted = cell.get("attachments")
+    return (
+        f"\n\n(a picture, with the checksum {zlib.crc32(json.dumps(pasted).encode()):08x})" if pasted else ""
+    )
+
+
+def _below_the_question(number: str, place: str, source: str) -> list[Answer]:
+    """What was typed into the cell that holds the question itself."""
+    if labelled := _LABEL.search(source):
+        return [Answer(number, place, source[labelled.end() :].strip(), f"it {_IN_TEXT}.")]
+    last = source.strip().rpartition("\n")[2]
+    is_short = not TASKS[number].kind.is_prose and len(last) < 80 and not re.match(r"\d\. ", last)
+    return set_aside(number, place, last, _IN_TEXT) if is_short else []
 
 
 def _code(source: str, place: str, names: dict[str, Any]) -> Iterator[Answer]:
@@ -57,7 +84,7 @@ def _code(source: str, place: str, names: dict[str, Any]) -> Iterator[Answer]:
             source, place, f"its cell is not valid Python ({getattr(error, 'msg', 'too long')})"
         )
         return
-    lines = source.split("\n")
+    lines, blank = source.split("\n"), dict[str, None]()
     for statement in statements:
         calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call) and _is_check(node)]
         if not isinstance(statement, ast.Expr):  # a loop or a branch may set a name before it calls check
@@ -67,8 +94,29 @@ def _code(source: str, place: str, names: dict[str, Any]) -> Iterator[Answer]:
             yield answer
             for comment in lines[max(call.lineno - 3, 0) : call.lineno - 1] if answer.number in TASKS else []:
                 yield from on_form_line(answer.number, place, comment) if comment.startswith("#") else []
+            if answer.number in TASKS and answer.is_blank:
+                blank[answer.number] = None
         if isinstance(statement, ast.Expr) and not calls:
             _remember(statement, names, is_check=False)
+    yield from _beside_the_call(source, statements, list(blank)[:1], place)
+
+
+def _beside_the_call(
+    source: str, statements: list[ast.stmt], blank: list[str], place: str
+) -> Iterator[Answer]:
+    """An answer in a comment or a loose string of the cell whose call is blank, or in a call that is commented out."""
+    comments = _COMMENT.findall(source)[:50]
+    values = [each.value for each in statements[:50] if isinstance(each, ast.Expr | ast.Assign)]
+    strings = [str(value.value) for value in values if isinstance(value, ast.Constant)]
+    for number, text in product(blank, comments + strings):
+        yield from set_aside(
+            number, place, text, "stands beside the call of check, and not inside its quotes"
+        )
+    for comment in comments:
+        if comment.startswith("check("):
+            for answer in _code(comment.partition("#")[0], place, {}):
+                if answer.number in TASKS:
+                    yield from set_aside(answer.number, place, answer.text, "stands in a comment")
 
 
 def _parsed(source: str) -> ast.Module:
@@ -79,7 +127,8 @@ def _parsed(source: str) -> ast.Module:
         try:
             return ast.parse(source)
         except SyntaxError:
-            return ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", source.lstrip(" ")))
+            source = re.sub(r"(?m)^([ \t]*)%\w+ +(?=check\()", r"\1", source.lstrip(" "))  # as after %time
+            return ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", source))
 
 
 def _unread(source: str, place: str, cause: str) -> Iterator[Answer]:

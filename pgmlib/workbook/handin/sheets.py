@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from pgmlib.workbook.answers.notation import quoted
 from pgmlib.workbook.course import TASKS
-from pgmlib.workbook.handin.answer import Answer, on_form_line
+from pgmlib.workbook.handin.answer import Answer, on_form_line, set_aside
 from pgmlib.workbook.texts import questions, sections
 
 _NUMBER = (
-    r"[\"(\[*]{0,3}(?:(?:question|problem|q)\.? ?)?(?P<number>\d{1,3}(?:\.\d{1,3}){1,3}(?:[a-z](?=[:.)\]*]| |$))?)"
+    r"[\"(\[*]{0,3}(?:(?:ans(?:wer)?|sol(?:ution)?)(?: to| for)?[.:]? )?"
+    r"(?:(?:question|problem|q)\.? ?)?(?P<number>\d{1,3}(?:\.\d{1,3}){1,3}(?:[a-z](?=[:.)\]*]| |$))?)"
     r"(?![\d/%])(?P<mark>(?:\.(?!\d))?[\])*\"]{0,3} ?(?:[:=;,\t]|[-–—]{1,3}>?(?=\s)|→)?(?:\*\*(?=\s))?)"
 )
 _START = re.compile(rf"(?:[-*•>] )?{_NUMBER}", re.IGNORECASE)
@@ -30,6 +31,7 @@ _TITLE = re.compile(
 _NUMBERED_TITLE = re.compile(
     r"\W*(\d(?:\.\d)?)[.:)]? +(?!(?i:true|false|first|second|none|done))[A-Za-z][a-z]{3}[^={]{0,60}$"
 )
+_COMMENTED = "stands after a #, which starts a comment"
 
 
 class Line(NamedTuple):
@@ -83,7 +85,7 @@ def read_sheet(sheet: str) -> list[Answer]:
     lines = [
         _line(at, raw) for at, raw in enumerate(re.sub("[\ufeff\u200b]", "", sheet).splitlines(), start=1)
     ]
-    lines = _without_titles(lines)
+    lines = _without_titles(_with_headings(lines))
     margin = min((line.indent for line in lines if line.number in TASKS), default=0)
     heads = [line for line in lines if line.number in TASKS and line.indent == margin]
     labelled = {line.number for line in heads if ":" in line.mark}
@@ -120,6 +122,9 @@ def read_sheet(sheet: str) -> list[Answer]:
             for comment in bare[-3:] if line.number in TASKS else []:
                 found += on_form_line(line.number, f"line {comment.at}", comment.text)
         bare = []
+    for line in lines:  # an answer that was put into a comment
+        if line.is_bare and (own := _uncommented(line)).number in TASKS.keys() - answered and ":" in own.mark:
+            found += set_aside(own.number, f"line {line.at}", own.rest, _COMMENTED)
     return [*map(_answer, entries), *found]
 
 
@@ -131,6 +136,23 @@ def _line(at: int, raw: str) -> Line:
     if not start:
         return Line(at, indent, text, "", "", text)
     return Line(at, indent, text, start["number"].lower(), start["mark"], text[start.end() :].strip())
+
+
+def _uncommented(line: Line) -> Line:
+    return _line(line.at, line.text.lstrip("#"))._replace(indent=line.indent)
+
+
+def _with_headings(lines: list[Line]) -> list[Line]:
+    """A Markdown heading such as `## 1.3` starts that question's answer, if no other line does."""
+    lacking = TASKS.keys() - {line.number for line in lines}
+    return [
+        own
+        if line.is_bare
+        and (own := _uncommented(line)).number in lacking
+        and (line.text[1] == "#" or not own.rest)
+        else line
+        for line in lines
+    ]
 
 
 def _without_titles(lines: list[Line]) -> list[Line]:
@@ -192,10 +214,8 @@ def _answer(entry: Entry) -> Answer:
             f"{quoted(text)} does not start with a question's number, as in 1.1: <your answer>.",
         )
     if number in TASKS and entry.is_empty:
-        comment = text.lstrip("# ")
-        if entry.is_prose or TASKS[number].kind.file or TASKS[number].said(comment) is None:
-            return Answer(number, place, "")
-        return Answer(number, place, comment, f"{quoted(comment)} stands after a #, which starts a comment.")
+        comment = "" if entry.is_prose else text.lstrip("# ")
+        return [*set_aside(number, place, comment, _COMMENTED), Answer(number, place, "")][0]
     return Answer(number, place, text)
 
 

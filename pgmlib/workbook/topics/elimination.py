@@ -29,32 +29,28 @@ def absent_edge(G: nx.Graph, nodes: frozenset[Node]) -> tuple[Node, Node] | None
 
 
 def _left_over(G: nx.Graph, trace: Elimination) -> set[frozenset[Node]]:
-    """The mistaken reading: the largest cliques of the graphs that remain after each step."""
-    H, cliques = nx.Graph(G), set()
+    """The other reading: the cliques that remain after each step, round the node or anywhere in the graph."""
+    H, cliques = nx.Graph(G), {clique - {v} for v, clique in zip(trace.order, trace.cliques)}
     for node, fill in zip(trace.order, trace.fill_by_step):
         H.add_edges_from(fill)
         H.remove_node(node)
         cliques |= set(map(frozenset, nx.find_cliques(H)))
-    size = max(map(len, cliques))
-    return {clique for clique in cliques if len(clique) == size}
+    return cliques
 
 
 def _cause(G: nx.Graph, trace: Elimination, said: graphs.Sets) -> Judgement | None:
     """A known way of going wrong that gives just these sets."""
     truth, left_over = set(trace.largest_cliques), _left_over(G, trace)
-    if said == left_over or (said - truth and said <= left_over):
+    size = max(map(len, left_over))
+    is_largest = said == {clique for clique in left_over if len(clique) == size}
+    if is_largest or said - truth and said <= left_over and max(map(len, said)) >= trace.width:
         why = (
-            "You have given the largest cliques of the graph that remains after a step. But a step's clique "
+            "You have given cliques of the graph that remains after a step. But a step's clique "
             "includes the node being eliminated: its table is built before that node is summed out."
         )
         review = "it gives the cliques that remain after each step; see the errata"
         return Judgement(0, why, slip="cliques that remain", review=review)
     steps = list(zip(trace.order, trace.cliques, trace.fill_by_step))
-    bare = {clique - {v}: v for v, clique, _ in steps if clique in truth}
-    if said <= bare.keys():
-        own = listing(f"{nodes} holds only the neighbours of {bare[nodes]}" for nodes in in_order(said))
-        why = f"{own}. A step's clique includes the node eliminated."
-        return Judgement(0, why, slip="eliminated node left out")
     unfilled = [clique & {v, *G[v]} for v, clique, _ in steps]
     if not said <= truth and said <= {
         clique for clique in unfilled if len(clique) == max(map(len, unfilled))

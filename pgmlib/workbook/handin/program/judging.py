@@ -25,6 +25,7 @@ from pgmlib.workbook.task import UNANSWERED, UNREADABLE, Judgement, Task
 
 TIME_LIMIT = 10.0
 PRINTED_LINES = 8
+_LACKS = "ImportError", "ModuleNotFoundError", "FileNotFoundError"
 MISTAKES = {"e_step": expected.e_step_mistakes, "m_step": expected.m_step_mistakes}
 
 
@@ -262,11 +263,12 @@ def _breakdown(case: Case, outcome: Outcome, where: str, failure: str) -> Fault 
 
 def _doubt(function: str, outcome: Outcome, loading: Outcome) -> str:
     """Why a function that broke down may be right all the same, so that a person must look."""
-    if outcome.error in (*STOPS, "MemoryError", "EOFError"):
+    if outcome.error in (*STOPS, "MemoryError", "EOFError", "BdbQuit"):
         return f"{function} {'ran out of time' if outcome.error in (TIMEOUT, STALLED) else 'was cut short'}"
     is_absent = outcome.error == "AttributeError" and not outcome.line
     lacks_a_name = outcome.error == "NameError" and loading.skipped and not _is_todo(outcome, function)
-    if is_absent or lacks_a_name or outcome.error in ("ImportError", "ModuleNotFoundError"):
+    is_dated = outcome.error == "AttributeError" and outcome.text.startswith("module ")  # as np.float is
+    if is_absent or lacks_a_name or is_dated or outcome.error in _LACKS:
         return f"{function}, or something that it needs, could not be loaded"
     return ""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pgmlib.workbook.handin.files import LIMITS, contents, kind
 
-DEFINES_A_STEP = re.compile(rb"\bdef [em]_step\b")
+DEFINES_A_STEP = re.compile(rb"def [em]_step\b")
 _IMPORT = re.compile(rb"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))")
 
 
