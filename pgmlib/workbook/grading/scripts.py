@@ -91,7 +91,7 @@ def script(work: Work, seconds: float) -> Script:
     for number, item in items.items():
         if item.doubt and item.by_hand:
             doubts.setdefault(item.doubt, []).append(number)
-    notes += [f"{', '.join(numbers)} left empty: {doubt}" for doubt, numbers in doubts.items()]
+    notes += [f"{some(numbers, 6)} left empty: {doubt}" for doubt, numbers in doubts.items()]
     notes += [f"other files: {some(marks.others)}"] if marks.others else []
     return Script(items, marks.others, problems, notes)
 
@@ -111,7 +111,7 @@ def _may_be_elsewhere(result: Result, work: Work, marks: Marks, strays: list[Res
         places = [
             name for name in [*marks.others, *marks.files] if name in marks.others or kind(name) == ".tex"
         ]
-        places = [name for name in places if kind(name) != ".py"]
+        places = [name for name in places if kind(name) != ".py" or b"check(" in work.contents.get(name, b"")]
     if marks.errors or strays:
         return "the answer may be in what could not be read"
     return f"the answer may be in {some(places)}" if places else ""

@@ -32,6 +32,13 @@ class Answer(NamedTuple):
     words: str = ""
     """What the student wrote, where the text to mark differs from that."""
     file: str = ""
+    is_aside: bool = False
+    """Then it is reported only if the question has no other answer, and it reads as one."""
+
+    @property
+    def reads_as_one(self) -> bool:
+        task = TASKS[self.number]
+        return "=" in self.text if task.kind.is_prose else task.said(self.text) is not None
 
     @property
     def is_blank(self) -> bool:
@@ -39,10 +46,10 @@ class Answer(NamedTuple):
 
 
 def set_aside(number: str, place: str, text: str, where: str) -> list[Answer]:
-    """Text that stands where nothing is marked, if it reads as an answer to the question."""
-    task, text = TASKS[number], text.strip()
-    is_answer = "=" in text if task.kind.is_prose else not task.kind.file and task.said(text) is not None
-    return [Answer(number, place, text, f"{quoted(text)} {where}.")] if is_answer else []
+    """Text that stands where nothing is marked, such as a comment."""
+    if number not in TASKS or TASKS[number].kind.file or not (text := text.strip()):
+        return []
+    return [Answer(number, place, text, f"{quoted(text)} {where}.", is_aside=True)]
 
 
 def on_form_line(number: str, place: str, comment: str) -> list[Answer]:

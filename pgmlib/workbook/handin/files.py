@@ -21,7 +21,7 @@ CLUTTER = {
     ".idea", ".vscode", ".virtual_documents",
 }  # fmt: skip
 _NOT_WORK = re.compile(
-    r"(^|/)(worked/|\.|(requirements|feedback)\.\w+$|figures/\w+\.svg$)"
+    r"(^|/)(worked/(?!answers|homework)|\.|(requirements|feedback)\.\w+$|figures/\w+\.svg$)"
     r"|\.(aux|bbl|bib|blg|cls|fdb_latexmk|fls|synctex\.gz|log|npy|npz|out|pyc|sty|toc)$",
     re.IGNORECASE,
 )

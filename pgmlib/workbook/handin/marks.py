@@ -44,10 +44,14 @@ class Settled(NamedTuple):
 
 def settled(answers: Iterable[Answer]) -> dict[str, Settled]:
     """One answer for each question that has any. Where they differ, it carries a doubt that says so."""
-    given = defaultdict(list)
+    given: dict[str, list[Answer]] = defaultdict(list)
+    asides: dict[str, list[Answer]] = defaultdict(list)
     for answer in answers:
         if answer.number in TASKS and not TASKS[answer.number].kind.file and not answer.is_blank:
-            given[answer.number].append(answer)
+            (asides if answer.is_aside else given)[answer.number].append(answer)
+    for number, own in asides.items():
+        if number not in given and (found := next((a for a in own[:MAX_STRAY] if a.reads_as_one), None)):
+            given[number] = [found]
     return {number: _settle(TASKS[number], own) for number, own in given.items()}
 
 
@@ -113,7 +117,8 @@ def marked(submission: Submission, seconds: float) -> Marks:
     def path(name: str) -> str:
         return str(Path(submission.base, name)) if submission.base else name
 
-    answered = list(dict.fromkeys(a.file for a in submission.answers if a.number in given and not a.is_blank))
+    used = (a for a in submission.answers if a.number in given and not a.is_aside and not a.is_blank)
+    answered = list(dict.fromkeys(answer.file for answer in used))
     if len(answered) > 1:
         notes.append(f"answers were read from {listing(answered)}")
     return Marks(

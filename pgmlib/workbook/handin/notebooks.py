@@ -39,7 +39,7 @@ def read_notebook(text: str) -> list[Answer]:
     for i, (cell_type, source, name) in enumerate(cells, start=1):
         place, is_ours = f"cell {i}", OUR_CELL.fullmatch(name)
         if cell_type == "code":
-            found += _code(source, place, names)
+            found += _code(source, place, names, under if is_ours and not _CALL.search(source) else "")
         elif _CALL.search(source) and source.lstrip().startswith(("# Form:", "check(")):
             found += _unread(source, place, "its cell is no longer a code cell")
         elif is_ours:
@@ -53,9 +53,7 @@ def read_notebook(text: str) -> list[Answer]:
             )
         if cell_type != "code" and not is_ours:
             for answer in read_sheet(source[:MAX_CELL]):
-                found += (
-                    set_aside(answer.number, place, answer.text, _IN_TEXT) if answer.number in TASKS else []
-                )
+                found += set_aside(answer.number, place, answer.text, _IN_TEXT)
     return found
 
 
@@ -76,7 +74,8 @@ def _below_the_question(number: str, place: str, source: str) -> list[Answer]:
     return set_aside(number, place, last, _IN_TEXT) if is_short else []
 
 
-def _code(source: str, place: str, names: dict[str, Any]) -> Iterator[Answer]:
+def _code(source: str, place: str, names: dict[str, Any], lost: str = "") -> Iterator[Answer]:
+    """`lost` is the question whose call this cell once held."""
     try:
         statements = _parsed(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -84,7 +83,7 @@ def _code(source: str, place: str, names: dict[str, Any]) -> Iterator[Answer]:
             source, place, f"its cell is not valid Python ({getattr(error, 'msg', 'too long')})"
         )
         return
-    lines, blank = source.split("\n"), dict[str, None]()
+    lines, blank = source.split("\n"), dict.fromkeys(TASKS.keys() & {lost})
     for statement in statements:
         calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call) and _is_check(node)]
         if not isinstance(statement, ast.Expr):  # a loop or a branch may set a name before it calls check
@@ -115,8 +114,7 @@ def _beside_the_call(
     for comment in comments:
         if comment.startswith("check("):
             for answer in _code(comment.partition("#")[0], place, {}):
-                if answer.number in TASKS:
-                    yield from set_aside(answer.number, place, answer.text, "stands in a comment")
+                yield from set_aside(answer.number, place, answer.text, "stands in a comment")
 
 
 def _parsed(source: str) -> ast.Module:

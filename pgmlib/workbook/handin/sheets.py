@@ -123,7 +123,7 @@ def read_sheet(sheet: str) -> list[Answer]:
                 found += on_form_line(line.number, f"line {comment.at}", comment.text)
         bare = []
     for line in lines:  # an answer that was put into a comment
-        if line.is_bare and (own := _uncommented(line)).number in TASKS.keys() - answered and ":" in own.mark:
+        if line.is_bare and ":" in (own := _uncommented(line)).mark:
             found += set_aside(own.number, f"line {line.at}", own.rest, _COMMENTED)
     return [*map(_answer, entries), *found]
 
@@ -145,14 +145,12 @@ def _uncommented(line: Line) -> Line:
 def _with_headings(lines: list[Line]) -> list[Line]:
     """A Markdown heading such as `## 1.3` starts that question's answer, if no other line does."""
     lacking = TASKS.keys() - {line.number for line in lines}
-    return [
-        own
-        if line.is_bare
-        and (own := _uncommented(line)).number in lacking
-        and (line.text[1] == "#" or not own.rest)
-        else line
-        for line in lines
-    ]
+
+    def as_heading(line: Line) -> Line:
+        own = _uncommented(line)
+        return own if own.number in lacking and (line.text[1] == "#" or not own.rest) else line
+
+    return [as_heading(line) if line.is_bare else line for line in lines]
 
 
 def _without_titles(lines: list[Line]) -> list[Line]:

@@ -46,6 +46,7 @@ def test_on_a_sheet(course, line, mark):
         ({"cell": 'answer = "n"\ncheck("3.1.4", r"")'}, ""),
         ({"cell": 'check("3.1.4", r"")  # n'}, ""),
         ({"cell": '# check("3.1.4", "n")'}, ""),
+        ({"cell": '"n"'}, ""),
         ({"cell": '# check("3.1.4", "n^2")\ncheck("3.1.4", "n")'}, "4"),
         ({"cell": '# to do\ncheck("3.1.4", r"")\nhint("3.1.4")'}, "0"),
         ({"question": "\n\n**My answer:** n"}, ""),
@@ -82,6 +83,15 @@ def test_a_program_in_a_notebook_or_for_an_older_numpy(course, tmp_path):
 )
 def test_the_cliques_that_remain_go_to_the_grader(course, number, text):
     assert course.grade({"kim/answers.txt": f"{number}: {text}"})["kim"][number] == ""
+
+
+def test_work_saved_as_a_script_or_among_the_worked_files(course):
+    files = {
+        "kim/homework.py": 'check("3.1.4", "n")',
+        "kim/baum_welch.py": RIGHT,
+        "li/worked/answers.txt": SHEET,
+    }
+    assert [row["3.1.4"] for row in course.grade(files).values()] == ["", "4"]
 
 
 def test_two_students_in_one_folder_are_not_merged(course):

@@ -51,7 +51,8 @@ def test_a_zip_is_checked_like_its_folder(tmp_path):
     ],
 )
 def test_ways_to_write_a_call(cells, text):
-    assert [(a.number, a.text, a.doubt) for a in read_notebook(notebook(*cells))] == [("2.1", text, "")]
+    found = [a for a in read_notebook(notebook(*cells)) if not a.is_aside]
+    assert [(a.number, a.text, a.doubt) for a in found] == [("2.1", text, "")]
 
 
 @pytest.mark.parametrize(
