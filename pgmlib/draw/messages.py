@@ -53,7 +53,7 @@ def factor_graph(
         pos=None if pos is None else _among(factors, pos),
         observed=list(observed),
         squares=[v for v in G if v not in variables],
-        labels={f: name_of(f.name) for f in G if isinstance(f, Factor)},
+        labels={f: _label(f) for f in G if isinstance(f, Factor)},
         arrows=values,
         shown=shown,
         marked_edges=list(values)[shown - 1 : shown] if shown else (),
@@ -61,6 +61,12 @@ def factor_graph(
     )
     caption = title or f"the factor graph of {', '.join(f.name for f in factors[:12])}"
     return together(picture, caption=caption, footnote=" ".join(footnotes))
+
+
+def _label(f: Factor) -> str:
+    """The tables of a Bayesian network are all called p, so each shows its node too."""
+    is_table = f.name == "p" and f.scope and f._is_conditional
+    return f"p({name_of(f.scope[-1])}{'|·' * (len(f.scope) > 1)})" if is_table else name_of(f.name)
 
 
 def _value(message: Message) -> str:

@@ -26,6 +26,7 @@ STYLE: Any = {
 }
 DPI, SHARPNESS = 100, 2  # screen pixels to the inch, and pixels of a PNG to each of those
 MAX_AREA, MAX_SIDE = 36_000_000, 30_000  # pixels of a PNG
+GUTTER = 0.3  # inches between two diagrams, if the page has room, so that they do not read as one
 PAGE = 8.013  # inches: about the widest picture that is still easy to read in a window of 900 pixels
 
 
@@ -57,6 +58,9 @@ class Picture:
 
         rows = [self.panels[i : i + self.columns] for i in range(0, len(self.panels), self.columns)]
         widths = _widths(self.panels, self.columns)
+        if self.columns > 1 and not any(p.is_chart for p in self.panels):
+            gutter = np.clip((PAGE - sum(widths)) / len(widths), 0, GUTTER)
+            widths = [width + gutter for width in widths]
         heights = [max(p.height for p in row) for row in rows]
         width, height = sum(widths), sum(heights)
         most = min(math.sqrt(MAX_AREA / width / height), MAX_SIDE / max(width, height))

@@ -164,6 +164,7 @@ def test_other_right_answers(number, text):
         ("1.4a", "A, B versus A->B", "incorrect", "the premise fails"),
         ("1.3a", "A-B-D-E: B collider open, D observed fork open", "incorrect", "observes only C"),
         ("4.1d", "xi_{t+1}(i,j)", "incorrect", "off by one"),
+        ("1.2a", "E-D-B-G: D fork open", "unreadable", "no node G"),
         ("5.3b", "48/2*1", "unreadable", "not understood"),
         ("1.6a", "A->B->A versus A->B", "incorrect", "cycle"),
         ("1.7a", "A, B versus A->B", "incorrect", "not an I-map"),

@@ -188,3 +188,7 @@ def test_a_clique_that_is_too_small_is_told_why(number, text, slip, words):
 )
 def test_a_statement_in_symbols_and_a_space_before_a_comma(number, text, status):
     assert marked(number, text).status == status
+
+
+def test_the_manual_s_sepsets_of_one_node_each():
+    assert marked("3.2.4", "AB --- BC --- CD with sepsets B and C").read_as == "AB-BC: B, BC-CD: C"

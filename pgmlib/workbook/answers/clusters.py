@@ -106,6 +106,9 @@ def _assembled(parts: list[tuple[Any, ...]]) -> Clusters:
         elif what == "cluster":
             lone.add(items[0])
     shared = {edge: NodeSet(frozenset.intersection(*edge)) for edge in edges}
+    singles = [NodeSet([node]) for sepset in listed for node in sepset]  # "B and C" was taken for one set
+    if len(listed) == 1 and in_order(singles) == in_order(shared.values()):
+        listed = singles
     if listed:  # in the order of the edges, unless they are just the right ones in another order
         if len(listed) != len(edges) or any(edges.values()):
             raise Unreadable("it does not say which two clusters each sepset joins")

@@ -99,7 +99,12 @@ def trail(nodes: Collection[str]) -> Kind[Trail]:
     )
 
     def read(text: str) -> Trail:
-        said, reason = grammar.read(tidied(text))
+        opening = re.match(r"\(?[A-Z](?: ?<?-+>? ?[A-Z]\b)+", text := tidied(text))
+        if opening and (unknown := sorted(set(re.findall("[A-Z]", opening[0])) - set(nodes))):
+            raise Unreadable(
+                f"the network has no node {unknown[0]}; its nodes are {', '.join(sorted(nodes))}"
+            )
+        said, reason = grammar.read(text)
         if reason:
             raise Unreadable("it should hold only the trail, and a few words on each inner node")
         return Trail(*said)
