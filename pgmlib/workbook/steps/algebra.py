@@ -83,6 +83,8 @@ def negative(a: Value) -> Value:
 
 def entrywise(a: Value, b: Value) -> Value:
     if is_matrix(a) and is_matrix(b) and a.shape != b.shape:
+        if 1 in a.shape and a.shape == b.T.shape:
+            return a * b.T
         raise Misfit(f"{shape(a)} and {shape(b)} cannot be multiplied entry by entry")
     return a * b
 

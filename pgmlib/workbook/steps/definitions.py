@@ -80,6 +80,8 @@ def _is_reused(new: Definition, claim: Claim, trial: Trial, alone: Trial, confir
     head, body = new
     if trial.outcome.verdict != FALSE:
         return False
+    if not alone.models[0].owns(head) and (body.op == "name" or claim.formula.is_another):
+        return head.is_bare or not explain(trial)
     if head.key in alone.log.guesses:
         return head.key not in confirmed or not explain(trial)
     is_taken = bool(head.args) if head.key in alone.names.earlier else alone.models[0].owns(head)

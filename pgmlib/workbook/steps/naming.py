@@ -82,7 +82,11 @@ def _defined(at: "Evaluation", node: Node, definitions: list[Definition]) -> Val
     """The value by the first definition that fits. A base case, such as m_1, comes before a general one."""
     is_missing = False
     at.spend(len(definitions) - 1)
-    for definition in sorted(definitions, key=lambda d: (_is_general(at, d.head), d.head.subs != node.subs)):
+    ordered = sorted(definitions, key=lambda d: (_is_general(at, d.head), d.head.subs != node.subs))
+    is_outdated = (
+        len(definitions) > 2 and ordered != definitions and at.option("the nearest definition counts")
+    )
+    for definition in definitions if is_outdated else ordered:
         if at.inside[-1:] == [definition] and node == definition.head:  # X := X - μ
             continue
         if len(at.inside) > MAX_NESTING:

@@ -54,13 +54,13 @@ def explain(trial: Trial) -> Slip | None:
 
     The few changes to a whole side come first, since a long formula leaves no time for all the others.
     """
-    changes = _Changes(trial.relation)
+    changes = _Changes(trial.relation, trial.models[0].constants)
     inside = sorted(changes, key=lambda change: list(Kind).index(change[0].kind))
     labelled = [{choice: n} for choice in trial.log.choices for n, label in enumerate(choice.labels) if label]
     conditions = [{}, *labelled[:3]]
     spent = 0
     for condition, (slip, relation) in chain(
-        product(conditions, changes.by_a_constant(trial.models[0].constants)), product(conditions, inside)
+        product(conditions, changes.by_a_constant()), product(conditions, inside)
     ):
         changed = replace(
             trial, relation=relation, reading={**trial.reading, **condition}, ways=min(1, trial.ways)
@@ -75,16 +75,17 @@ def explain(trial: Trial) -> Slip | None:
 class _Changes:
     """A relation after each small change. What is put in is taken from the relation itself."""
 
-    def __init__(self, relation: Node) -> None:
+    def __init__(self, relation: Node, sizes: Iterable[str]) -> None:
         self.relation = relation
         names = list(dict.fromkeys(node for node in relation.walk() if node.op == "name"))
-        self.factors = [number(2), *map(named, "KTN"), *(node for node in names if not node.is_bare)][:10]
+        self.constants = [number(2), *map(named, sorted(set(sizes) & set("KNT")))]
+        self.factors = [*self.constants, *(node for node in names if not node.is_bare)][:10]
         self.letters = [*map(named, "ij"), *(node for node in names if node.is_bare and node.name in "kt")]
         self.events = list(dict.fromkeys(part for p in names if p.name in "pP" for part in p.args + p.given))
 
-    def by_a_constant(self, sizes: Iterable[str]) -> Iterator[tuple[Slip, Node]]:
+    def by_a_constant(self) -> Iterator[tuple[Slip, Node]]:
         left, right = self.relation.args
-        for size, op in product([number(2), *map(named, sorted(set(sizes) & set("KNT")))], ("over", "times")):
+        for size, op in product(self.constants, ("over", "times")):
             if self.relation.name == "=":
                 yield Slip(Kind.CONSTANT), replace(self.relation, args=(left, combined(op, right, size)))
 

@@ -60,6 +60,10 @@ class Trial:
             Outcome(UNCHECKED, "the steps before it used up the time for one answer"),
             set[str](),
         )
+        stated, undecided = (
+            [[f"when {case.text}"] for case in self.stated if self._fixes_an_index(case)],
+            None,
+        )
         while queue and len(tried) < self.ways and self.spent < 2 * MAX_WORK:
             if (settled := queue.popleft()) in tried:
                 continue
@@ -70,6 +74,8 @@ class Trial:
             if outcome.verdict == HOLDS:
                 self.conditions = {choice: n for choice, n in settled.items() if choice.labels[n]}
                 return outcome
+            if outcome.verdict == UNCHECKED and _conditions(settled) in stated:
+                undecided = outcome  # in the very case that the sentence states
             fits_better = plainest.verdict == FALSE and outcome.at and not plainest.at  # its shapes do
             if not tried or fits_better and not _conditions(settled):
                 plainest, guesses = outcome, self.log.guesses
@@ -77,7 +83,11 @@ class Trial:
             unsettled.sort(key=lambda choice: any(choice.labels))  # so that a needless condition is not named
             queue += [settled | {choice: n} for choice in unsettled for n in range(1, len(choice.labels))]
         self.log.guesses = guesses
-        return plainest
+        return undecided if undecided and not self.is_key else plainest
+
+    def _fixes_an_index(self, case: Node) -> bool:
+        index, value = case.args
+        return case.name == "=" and index.name not in self.models[0].constants and value.linear is not None
 
     def _in_every_model(self, settled: Mapping[Choice, int]) -> Outcome:
         """The first model decides whether it can be evaluated. The larger ones can only refute it."""

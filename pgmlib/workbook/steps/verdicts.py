@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pgmlib.workbook.steps.counterexamples import refutation
 from pgmlib.workbook.steps.definitions import new_names
+from pgmlib.workbook.steps.doubts import doubts
 from pgmlib.workbook.steps.models.model import Model, Topic
 from pgmlib.workbook.steps.naming import Definition, Names
 from pgmlib.workbook.steps.reading.claims import Claim, claims
@@ -178,32 +179,7 @@ class Reading:
             and any(s.is_literal for s in claim.relation.args)
         ):
             return DEFINES, "fixes a value, as in an example"
-        return (UNCHECKED, doubt) if (doubt := self.doubt(k)) else (FALSE, "")
-
-    def doubt(self, k: int) -> str:
-        """Why a step that fails in the model may still be true as its writer meant it."""
-        claim, log = self.claims[k], self.trials[k].log
-        before = (other for j, other in enumerate(self.claims[:k]) if j not in self.settings)
-        if log.is_example or any(
-            c.fixes_a_value and c.formula.paragraph == claim.formula.paragraph for c in before
-        ):
-            return "it seems to be about an example of your own"
-        ties = (self.claims[j].relation for j in self.settings if j < k)  # as in "take C = B"
-        if self.models[0].is_disputed and any(
-            len({name.lower() for name in tie.names()}) > 1 for tie in ties
-        ):
-            return "it may be about an example of your own"
-        if guessed := sorted(log.guesses - self.confirmed):
-            return f"the meaning of {guessed[0]} is not given by a formula"
-        if (
-            claim.relation.name in "<>≤≥"
-            and not claim.is_displayed
-            and any(s.is_bare for s in claim.relation.args)
-        ):
-            return "it may be a case that the sentence considers"
-        if self.models[0].is_disputed and claim.formula.is_discussed:
-            return "it is not true in general, but the sentence may only be discussing it"
-        return claim.formula.doubt and f"it is not true in general, but {claim.formula.doubt}"
+        return (UNCHECKED, doubt) if (doubt := next(doubts(self, k), "")) else (FALSE, "")
 
     def steps(self) -> Iterator[Step]:
         refuted = 0

@@ -126,6 +126,8 @@ def test_numbers_that_would_tell_only_part_of_a_sum_are_left_out():
         ),
         ("4.3", "gamma(z_t) = alpha(z_t) / Z", "false", "the left side is"),  # true only at t = T
         ("4.3", "At t = T, gamma(z_t) = alpha(z_t) / Z", "holds", "when t = T"),
+        ("4.3", "For t = 2, ..., T, gamma(z_t) = alpha(z_t) / Z", "false", "the left side is"),
+        ("4.4", r"$\gamma(z_t) = \hat\alpha(z_t)$", "false", "the left side is"),
         ("4.3", "gamma(z_t) ∝ alpha(z_t) beta(z_t)", "holds", ""),
         ("4.3", "gamma(z_t) ∝ alpha(z_t)", "false", "not in proportion"),
         ("2.3", "p(x_i, x_j | x_b) = p(x_i | x_b) p(x_j | x_b)", "holds", "when Θ_ij = 0"),

@@ -231,7 +231,9 @@ class Hmm(Model):
             return p(z, everything) / (p({}, everything) if name in ("γ", "ξ") else 1)
 
         table = [entry(states) for states in product(*([i] if i else self.states for i in places.values()))]
-        return table[0] if len(table) == 1 else np.reshape(table, (self.M, -1))
+        if len(table) == 1:
+            return table[0]
+        return np.reshape(table, (1, -1) if name[0] == "α" and at.reading("α is a row") else (self.M, -1))
 
     def parameter(self, node: Node, at: Evaluation) -> Value:
         theta, name, subs = self.theta(node, at), node.name[0].replace("A", "a"), node.indices + node.args

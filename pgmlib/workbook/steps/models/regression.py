@@ -150,6 +150,8 @@ class Regression(Model):
         name, subs = node.key, node.subs
         if node.args:
             return self.called(node, at)
+        if name == "x" and not subs and not self.is_gaussian:  # it may be the unknown of a linear system
+            at.log.guesses.add(name)
         if name == "μ" and not self.mean.any():
             raise OutOfRange  # a step that names the mean cannot also take it to be 0
         if name in ("Σ", "μ") and subs and subs[0].op == "given":

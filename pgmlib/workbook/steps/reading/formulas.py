@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 
 from pgmlib.workbook.steps.reading.latex import CLOSE, DISPLAY, GAP, INLINE, ROW
@@ -14,11 +14,16 @@ _LABEL = re.compile(r"[(\[](\w|[\d.]+|\*+|[iv]+)[)\]]|\d+")
 
 # These few words never make a step false. They only stop a refutation, or show that a name is being given.
 _SUPPOSED = re.compile(
-    r"\b(if|iff|whether|would|were|suppose|assum\w*|unless|when|requires?)\b|(not|n't)( \S+){0,3}$"
+    r"\b(if|iff|whether|would|were|suppose|assum\w*|unless|when(ever)?|requires?|namely)\b|(not|n't)( \S+){0,3}$"
 )
 _DENIED = re.compile(r"(\S+ ){0,2}(fails?|false|not|\w+n't)\b|\?")
 _DISCUSSED = re.compile(
     r"\b(needs?|needed|means?|claims?|statement|question|show|check|test|prove|want|ask\w*)\b"
+)
+_DROPPED = re.compile(r"\b(up to|drop\w*|ignor\w+|omit\w*|neglect\w*|discard\w*|keep\w* only)\b")
+_ARRANGED = re.compile(r"\b(wlog|w.l.o.g|without loss|rescal\w+|standardi[sz]\w+|absorb\w*|normali[sz]es)\b")
+_FROM_ZERO = re.compile(
+    r"(?i)\b(?:(?:index|count|number)\w* (?:\w+ ){0,2}from \$?(?:0|zero)\b|(?:0|zero)-(?:based|index))"
 )
 _CUT_BEFORE = re.compile(r"\b(of|over|times|plus|minus|by|log|sum)$")
 _CUT_AFTER = re.compile(
@@ -42,6 +47,7 @@ class Formula:
     after: str = ""
     is_label: bool = False
     """Made from an underbrace and the name under it."""
+    counts_from_zero: bool = False
 
     @property
     def clause(self) -> str:
@@ -53,10 +59,26 @@ class Formula:
         return bool(_DISCUSSED.search(self.clause))
 
     @property
+    def is_supposed(self) -> bool:
+        return bool(_SUPPOSED.search(self.clause))
+
+    @property
+    def is_arranged(self) -> bool:
+        """Whether the writer makes it true, as by rescaling, for the rest of the answer."""
+        return bool(_ARRANGED.search(self.lead))
+
+    @property
+    def is_another(self) -> bool:
+        """Whether it repeats an argument for another case, so that its names may be used afresh."""
+        return bool(re.search(r"\b(same|similar\w*|likewise|analogous\w*|backward)\b", self.lead))
+
+    @property
     def doubt(self) -> str:
         """Why the relations may not be meant as they stand."""
-        if _SUPPOSED.search(self.clause) or _DENIED.match(self.after):
+        if self.is_supposed or _DENIED.match(self.after):
             return "the sentence may only suppose or deny it"
+        if _DROPPED.search(self.lead) and all(token.text != "const" for token in self.tokens):
+            return 'the sentence may be leaving terms out; write "+ const" to have it checked'
         is_cut = (
             _CUT_BEFORE.search(self.lead) and self.tokens[0].mode == CLOSE or _CUT_AFTER.match(self.after)
         )
@@ -118,7 +140,9 @@ def formulas(text: str) -> list[Formula]:
         else:
             found.append(piece)
             row.append(piece)
-    return [part for formula in found for part in _with_labels(formula) if part.sides()[1]]
+    is_shifted = bool(_FROM_ZERO.search(text))
+    parts = (part for formula in found for part in _with_labels(formula) if part.sides()[1])
+    return [replace(part, counts_from_zero=is_shifted) for part in parts]
 
 
 def _goes_on(previous: Formula, piece: Formula, joint: str) -> bool:

@@ -274,7 +274,7 @@ class _Speller:
             return words if len(words) == 1 else "«" + re.sub(r"\\[,;!]", "", words) + "»"
         if _FONT.fullmatch(name) or _WORDS.fullmatch(name):
             body = self.argument(todo)
-            return "𝟏" if body == "1" else body.replace(ROW, ",") if name == "substack" else body
+            return "𝟏" if body.strip() == "1" else body.replace(ROW, ",") if name == "substack" else body
         return _symbol(f"\\{name}")
 
     def environment(self, begins: bool, name: str, todo: deque[Raw]) -> str:

@@ -180,6 +180,8 @@ class _Parser:
         if len(todo) < 3 or todo[-1].text not in ("_", "^"):
             return False
         under = text_of(inside(todo[-2])).replace(" ", "")
+        if [item.text for item in todo[-3:-2]] == ["^"] and text_of(todo[-4:-3]).strip("{ ")[:1] in "-⊤":
+            return False  # no sum runs up to -1
         is_running = under in ("k", "l", "m", "k,l", "m,n") and todo[-3].text not in ("^", "+", "-")
         return not self.matrices or is_running or any(sign in under for sign in _COMPARISONS)
 
