@@ -82,12 +82,14 @@ def _is_reused(new: Definition, claim: Claim, trial: Trial, alone: Trial, confir
         return False
     if not alone.models[0].owns(head) and (body.op == "name" or claim.formula.is_another):
         return head.is_bare or not explain(trial)
+    if head.is_bare and head.key in alone.names.earlier and not body.is_literal:  # the writer's own letter
+        return True
     if head.key in alone.log.guesses:
         return head.key not in confirmed or not explain(trial)
     is_taken = bool(head.args) if head.key in alone.names.earlier else alone.models[0].owns(head)
     # A letter given another shape is another thing.
     is_taken &= not head.is_bare or trial.outcome.at is not None
-    is_claim = is_taken and not claim.formula.is_gloss or body.is_literal
+    is_claim = is_taken and (not claim.formula.is_gloss or head.name[0] in "αβγξ") or body.is_literal
     return not is_claim and not explain(trial)
 
 

@@ -37,8 +37,8 @@ def _in_another_setting(reading: "Reading", k: int) -> Iterator[str]:
         yield "it may be about an example of your own"
     if assumed := next((other for other in _failing(reading, k) if other.formula.is_arranged), None):
         yield f"the models do not follow what you arrange on line {assumed.sign.line}"
-    if claim.formula.counts_from_zero:
-        yield "the models count from 1, and you seem to count from 0"
+    if claim.formula.convention:
+        yield f'the models do not follow your words "{claim.formula.convention}"'
     if any(part.op == "derivative" for part in claim.relation.walk()) and any(map(_eliminates, before)):
         yield "a derivative does not follow the parameter that you have eliminated"
 
@@ -53,6 +53,8 @@ def _in_other_notation(reading: "Reading", k: int) -> Iterator[str]:
     trial = reading.trials[k]
     if guessed := sorted(trial.log.guesses - reading.confirmed):
         yield f"the meaning of {guessed[0]} is not given by a formula"
+    if trial.is_cut_short and trial.log.guesses & set("λνη") and trial.relation.args[0].op != "derivative":
+        yield "a multiplier can be meant in more ways than there was time to try"
     is_misfit, parts = trial.outcome.at is None, trial.relation.walk()
     if any(part.op == "derivative" and part.subs[0].key in trial.log.guesses for part in parts):
         yield "the coefficients have only their best value here, where a gradient cannot be tested"

@@ -130,6 +130,9 @@ def _applied(at: "Evaluation", definition: Definition, use: Node) -> Value:
             bound |= {w.key: at.variable(o.key, o.domain) for w, o in zip(wanted, offered) if w.key != o.key}
         elif wanted and len(wanted) == 1:
             bound[wanted[0].key] = at.within(argument, wanted[0].domain)
+        elif pattern.is_literal:  # a base case, such as C(1)
+            if at.value(pattern) != at.value(argument):
+                return None
         elif pattern != argument and pattern.is_bare and pattern.name in at.model.indices:
             bound[pattern.key] = at.index(argument, at.model.indices[pattern.name])
         elif pattern != argument and pattern.key != argument.key or pattern.marks != argument.marks:

@@ -49,6 +49,7 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.log, self.spent, self.cheapest = Log(), 0, MAX_WORK
+        self.is_cut_short = False
         self.conditions: dict[Choice, int] = {}  # those under which it holds
         with np.errstate(all="raise", under="ignore"):
             self.outcome = self._in_some_way()
@@ -82,7 +83,7 @@ class Trial:
             tried.append(settled)
             unsettled.sort(key=lambda choice: any(choice.labels))  # so that a needless condition is not named
             queue += [settled | {choice: n} for choice in unsettled for n in range(1, len(choice.labels))]
-        self.log.guesses = guesses
+        self.log.guesses, self.is_cut_short = guesses, bool(queue)
         return undecided if undecided and not self.is_key else plainest
 
     def _fixes_an_index(self, case: Node) -> bool:

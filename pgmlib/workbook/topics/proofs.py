@@ -16,6 +16,10 @@ PROSE = Kind(
     is_prose=True,
 )
 _DONE = re.compile(r"(?im)^[^\w\n]{0,9}done[^\w\n]*$")
+_MEND = (
+    "Mend that step, and check again. If your words gave one of its names a new meaning, "
+    'say that with "let" and a formula, since the checker does not read English.'
+)
 _LIMITS = (
     "Each step was tried with random numbers. That finds slips, but it is not a proof: it cannot see a gap between "
     "steps, a missing reason, or whether you reach what was asked."
@@ -45,7 +49,7 @@ def _to_a_person(text: str) -> Judgement:
 def _derivation(mathematics: Topic, task: Task, result: Result) -> Result:
     result = replace(result, steps=judge(result.answer, mathematics))
     if slip := reply.first_false(result.steps):
-        message, advice = f"The step on line {slip.line} is false.", "Mend that step, and check again."
+        message, advice = f"The step on line {slip.line} is false.", _MEND
         return replace(
             result,
             status=INCORRECT,

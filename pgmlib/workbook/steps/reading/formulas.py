@@ -7,36 +7,15 @@ from itertools import groupby, takewhile
 
 from pgmlib.workbook.steps.reading.latex import CLOSE, DISPLAY, GAP, INLINE, ROW
 from pgmlib.workbook.steps.reading.tokens import BRACKETS, OPERATORS, RELATIONS, Token, tokens
+from pgmlib.workbook.steps.reading.wording import Wording, announced
 from pgmlib.workbook.steps.reading.writing import plain
 
 _BREAKS = frozenset(',;:.!?⇒⟹⇔⟺∴→←∀∈∉∼~≈⊥⊂⊆≪≫≻⪰"—#✓∎□')
 _LABEL = re.compile(r"[(\[](\w|[\d.]+|\*+|[iv]+)[)\]]|\d+")
 
-# These few words never make a step false. They only stop a refutation, or show that a name is being given.
-_SUPPOSED = re.compile(
-    r"\b(if|iff|whether|would|were|suppose|assum\w*|unless|when(ever)?|requires?|namely)\b|(not|n't)( \S+){0,3}$"
-)
-_DENIED = re.compile(r"(\S+ ){0,2}(fails?|false|not|\w+n't)\b|\?")
-_DISCUSSED = re.compile(
-    r"\b(needs?|needed|means?|claims?|statement|question|show|check|test|prove|want|ask\w*)\b"
-)
-_DROPPED = re.compile(r"\b(up to|drop\w*|ignor\w+|omit\w*|neglect\w*|discard\w*|keep\w* only)\b")
-_ARRANGED = re.compile(r"\b(wlog|w.l.o.g|without loss|rescal\w+|standardi[sz]\w+|absorb\w*|normali[sz]es)\b")
-_FROM_ZERO = re.compile(
-    r"(?i)\b(?:(?:index|count|number)\w* (?:\w+ ){0,2}from \$?(?:0|zero)\b|(?:0|zero)-(?:based|index))"
-)
-_CUT_BEFORE = re.compile(r"\b(of|over|times|plus|minus|by|log|sum)$")
-_CUT_AFTER = re.compile(
-    r"(over|times|plus|minus|divided|multiplied|squared|transposed?|up to|summed|only|would)\b"
-)
-_NAMING = re.compile(
-    r"\b(let|defin(e|ing)|denot(e|ing)|put|writ(e|ing)|call|introduce)\b(?! (us|'s|out|down|this in))"
-)
-_GLOSS = re.compile(r"\b(where|with|set|setting|take|taking|here)\b")
-
 
 @dataclass
-class Formula:
+class Formula(Wording):
     """A run of mathematics, and what is known of the words round it."""
 
     tokens: list[Token] = field(default_factory=list)
@@ -47,55 +26,8 @@ class Formula:
     after: str = ""
     is_label: bool = False
     """Made from an underbrace and the name under it."""
-    counts_from_zero: bool = False
-
-    @property
-    def clause(self) -> str:
-        return re.split("[,;]", self.lead.rstrip(" :"))[-1].strip()
-
-    @property
-    def is_discussed(self) -> bool:
-        """In a true/false question, a formula may be the very statement that is in dispute."""
-        return bool(_DISCUSSED.search(self.clause))
-
-    @property
-    def is_supposed(self) -> bool:
-        return bool(_SUPPOSED.search(self.clause))
-
-    @property
-    def is_arranged(self) -> bool:
-        """Whether the writer makes it true, as by rescaling, for the rest of the answer."""
-        return bool(_ARRANGED.search(self.lead))
-
-    @property
-    def is_another(self) -> bool:
-        """Whether it repeats an argument for another case, so that its names may be used afresh."""
-        return bool(re.search(r"\b(same|similar\w*|likewise|analogous\w*|backward)\b", self.lead))
-
-    @property
-    def doubt(self) -> str:
-        """Why the relations may not be meant as they stand."""
-        if self.is_supposed or _DENIED.match(self.after):
-            return "the sentence may only suppose or deny it"
-        if _DROPPED.search(self.lead) and all(token.text != "const" for token in self.tokens):
-            return 'the sentence may be leaving terms out; write "+ const" to have it checked'
-        is_cut = (
-            _CUT_BEFORE.search(self.lead) and self.tokens[0].mode == CLOSE or _CUT_AFTER.match(self.after)
-        )
-        return "part of it may be said in words" if is_cut or self.is_label else ""
-
-    @property
-    def is_naming(self) -> bool:
-        return bool(_NAMING.search(re.split(r"\b(?:so|then|gives?|get|hence|thus)\b", self.lead)[-1]))
-
-    @property
-    def is_listed(self) -> bool:
-        """Does it follow a comma or an "and"? Then an earlier "let" may not be meant for it."""
-        return bool(re.search(r"(,|\band)$", self.lead))
-
-    @property
-    def is_gloss(self) -> bool:
-        return self.is_naming or bool(_GLOSS.search(re.split("[,;:]", self.lead.rstrip(" ,:"))[-1]))
+    convention: str = ""
+    """Words that came earlier in the answer, and may change what its names mean."""
 
     def sides(self) -> tuple[list[list[Token]], list[Token]]:
         """The expressions of the chain, and the signs between them."""
@@ -140,9 +72,9 @@ def formulas(text: str) -> list[Formula]:
         else:
             found.append(piece)
             row.append(piece)
-    is_shifted = bool(_FROM_ZERO.search(text))
+    words, line = announced(text)
     parts = (part for formula in found for part in _with_labels(formula) if part.sides()[1])
-    return [replace(part, counts_from_zero=is_shifted) for part in parts]
+    return [replace(part, convention=words * (part.tokens[0].line >= line)) for part in parts]
 
 
 def _goes_on(previous: Formula, piece: Formula, joint: str) -> bool:

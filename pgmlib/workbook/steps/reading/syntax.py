@@ -196,7 +196,8 @@ class _Parser:
             sign in ("_", "{", "'") for sign in signs[1:]
         )
         is_marked = signs[1:] == ["^", "{"] and not text_of(bracket.items[2:]).lstrip("{-")[:1].isdigit()
-        is_time = not self.matrices and signs in (["t", "-", "1"], ["t", "+", "1"])
+        is_time = not self.matrices and signs[1:] in (["-", "1"], ["+", "1"])
+        is_time &= signs[0] == "t" or name.name == "C"  # or the size, in a recurrence for a cost
         return (
             is_lone
             or is_marked
