@@ -17,10 +17,7 @@ from pgmlib.draw import shapes
 NODE_ROOM, TEXT_ROOM, LINE_ROOM, RIM_ROOM = 0.2013, 0.1213, 0.0513, 0.0413
 STRETCH = 1.12
 # The most steps of stretching that are spent on a crossed line, and on an overlap.
-PATIENCE, MAX_STEPS = (
-    4,
-    30,
-)
+PATIENCE, MAX_STEPS = 4, 30
 SHARES = 0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82
 ANGLES = np.radians([90, 270, 0, 180, 45, 315, 135, 225, 68, 292, 112, 248, 22, 338, 158, 202])
 Kind = Literal["on", "along", "against", "near"]

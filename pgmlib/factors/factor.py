@@ -123,11 +123,9 @@ def exactly(table: Array, name: str) -> Array:
         ):
             return entry
         if isinstance(entry, Fraction | int | float | np.integer | np.floating) and 0 <= entry < np.inf:
-            return (
-                entry
-                if isinstance(entry, Fraction)
-                else Fraction(entry if isinstance(entry, int) else str(entry))
-            )
+            if isinstance(entry, Fraction):
+                return entry
+            return Fraction(entry if isinstance(entry, int) else str(entry))
         raise ValueError(f"{name} has the entry {entry!r}, which is not a non-negative number")
 
     return read_only(np.array([convert(entry) for entry in table.flat], dtype=object).reshape(table.shape))

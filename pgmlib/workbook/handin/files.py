@@ -185,7 +185,8 @@ def gathered(files: Iterable[File]) -> Work:
                 work.contents[str(file.name.with_stem(f"{file.name.stem} ({count})"))] = content
         except CannotRead as cause:
             work.errors.append(f"{name}: {cause}")
-            work.others.update({name: zlib.crc32(content)} if content else {})
+            if content:
+                work.others[name] = zlib.crc32(content)
 
     try:
         for file in files:

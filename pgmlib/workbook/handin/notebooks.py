@@ -6,7 +6,6 @@ import re
 import warnings
 import zlib
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 from pgmlib.workbook.answers.notation import typed
@@ -74,8 +73,8 @@ def _below_the_question(number: str, place: str, source: str) -> list[Answer]:
     return set_aside(number, place, last, _IN_TEXT) if is_short else []
 
 
-def _code(source: str, place: str, names: dict[str, Any], lost: str = "") -> Iterator[Answer]:
-    """`lost` is the question whose call this cell once held."""
+def _code(source: str, place: str, names: dict[str, Any], blank: str = "") -> Iterator[Answer]:
+    """`blank` is the question whose call this cell has lost, or else the first whose call is empty."""
     try:
         statements = _parsed(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -83,7 +82,7 @@ def _code(source: str, place: str, names: dict[str, Any], lost: str = "") -> Ite
             source, place, f"its cell is not valid Python ({getattr(error, 'msg', 'too long')})"
         )
         return
-    lines, blank = source.split("\n"), dict.fromkeys(TASKS.keys() & {lost})
+    lines = source.split("\n")
     for statement in statements:
         calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call) and _is_check(node)]
         if not isinstance(statement, ast.Expr):  # a loop or a branch may set a name before it calls check
@@ -93,24 +92,20 @@ def _code(source: str, place: str, names: dict[str, Any], lost: str = "") -> Ite
             yield answer
             for comment in lines[max(call.lineno - 3, 0) : call.lineno - 1] if answer.number in TASKS else []:
                 yield from on_form_line(answer.number, place, comment) if comment.startswith("#") else []
-            if answer.number in TASKS and answer.is_blank:
-                blank[answer.number] = None
+            if blank not in TASKS and answer.number in TASKS and answer.is_blank:
+                blank = answer.number
         if isinstance(statement, ast.Expr) and not calls:
             _remember(statement, names, is_check=False)
-    yield from _beside_the_call(source, statements, list(blank)[:1], place)
+    yield from _beside_the_call(source, statements, blank, place)
 
 
-def _beside_the_call(
-    source: str, statements: list[ast.stmt], blank: list[str], place: str
-) -> Iterator[Answer]:
+def _beside_the_call(source: str, statements: list[ast.stmt], blank: str, place: str) -> Iterator[Answer]:
     """An answer in a comment or a loose string of the cell whose call is blank, or in a call that is commented out."""
     comments = _COMMENT.findall(source)[:50]
     values = [each.value for each in statements[:50] if isinstance(each, ast.Expr | ast.Assign)]
     strings = [str(value.value) for value in values if isinstance(value, ast.Constant)]
-    for number, text in product(blank, comments + strings):
-        yield from set_aside(
-            number, place, text, "stands beside the call of check, and not inside its quotes"
-        )
+    for text in comments + strings:
+        yield from set_aside(blank, place, text, "stands beside the call of check, and not inside its quotes")
     for comment in comments:
         if comment.startswith("check("):
             for answer in _code(comment.partition("#")[0], place, {}):

@@ -213,7 +213,7 @@ def _answer(entry: Entry) -> Answer:
         )
     if number in TASKS and entry.is_empty:
         comment = "" if entry.is_prose else text.lstrip("# ")
-        return [*set_aside(number, place, comment, _COMMENTED), Answer(number, place, "")][0]
+        return next(iter(set_aside(number, place, comment, _COMMENTED)), Answer(number, place, ""))
     return Answer(number, place, text)
 
 

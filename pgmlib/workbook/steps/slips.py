@@ -85,8 +85,8 @@ class _Changes:
 
     def by_a_constant(self) -> Iterator[tuple[Slip, Node]]:
         left, right = self.relation.args
-        for size, op in product(self.constants, ("over", "times")):
-            if self.relation.name == "=":
+        if self.relation.name == "=":
+            for size, op in product(self.constants, ("over", "times")):
                 yield Slip(Kind.CONSTANT), replace(self.relation, args=(left, combined(op, right, size)))
 
     def __iter__(self) -> Iterator[tuple[Slip, Node]]:

@@ -61,10 +61,8 @@ class Trial:
             Outcome(UNCHECKED, "the steps before it used up the time for one answer"),
             set[str](),
         )
-        stated, undecided = (
-            [[f"when {case.text}"] for case in self.stated if self._fixes_an_index(case)],
-            None,
-        )
+        stated = [f"when {case.text}" for case in self.stated if self._fixes_an_index(case)]
+        undecided = None
         while queue and len(tried) < self.ways and self.spent < 2 * MAX_WORK:
             if (settled := queue.popleft()) in tried:
                 continue
@@ -73,9 +71,9 @@ class Trial:
             unsettled = [c for c in self.log.choices if not c.is_reading and c not in settled]
             self.log.choices = known | self.log.choices
             if outcome.verdict == HOLDS:
-                self.conditions = {choice: n for choice, n in settled.items() if choice.labels[n]}
+                self.conditions = _conditions(settled)
                 return outcome
-            if outcome.verdict == UNCHECKED and _conditions(settled) in stated:
+            if outcome.verdict == UNCHECKED and _in_words(settled) in stated:
                 undecided = outcome  # in the very case that the sentence states
             fits_better = plainest.verdict == FALSE and outcome.at and not plainest.at  # its shapes do
             if not tried or fits_better and not _conditions(settled):
@@ -106,7 +104,7 @@ class Trial:
                 outcome = Outcome(UNCHECKED, "it has no value in the model, as when a divisor is 0")
             if outcome.verdict == FALSE or outcome.verdict == UNCHECKED and model is self.models[0]:
                 return outcome
-        return Outcome(HOLDS, " and ".join(_conditions(settled)))
+        return Outcome(HOLDS, _in_words(settled))
 
     def _at_every_index(self, model: Model, settled: Mapping[Choice, int]) -> Outcome:
         values = []
@@ -167,5 +165,9 @@ class Trial:
         )
 
 
-def _conditions(settled: Mapping[Choice, int]) -> list[str]:
-    return [choice.labels[n] for choice, n in settled.items() if choice.labels[n]]
+def _conditions(settled: Mapping[Choice, int]) -> dict[Choice, int]:
+    return {choice: n for choice, n in settled.items() if choice.labels[n]}
+
+
+def _in_words(settled: Mapping[Choice, int]) -> str:
+    return " and ".join(choice.labels[n] for choice, n in _conditions(settled).items())

@@ -1,14 +1,12 @@
 """Hostile and broken input is declined, and typed text stays text."""
 
 import random
-import re
-from pathlib import Path
 
 import pytest
+from derivations import TRUE_STEPS, steps
 
 from pgmlib.workbook import check
-from pgmlib.workbook.course import TASKS
-from pgmlib.workbook.steps import judge, reply, verdicts
+from pgmlib.workbook.steps import reply, verdicts
 
 ALPHABET = (
     r"$ $$ \[ \] \\ & { } { } ( ) ( ) [ ] _ _ ^ ^ = = = \le \propto + - / | , ; : . ... ' * 0 1 2 0.5 i j t T n x z X "
@@ -18,13 +16,6 @@ ALPHABET = (
     r"\{ \}"
 )
 SIGNS = [*ALPHABET.split(), "\n", "\n\n", "  "]
-TRUE_STEPS = re.findall(
-    r"(?m)^== (\S+)\n((?:(?!== ).*\n)*)", Path(__file__).with_name("true_steps.txt").read_text("utf-8")
-)
-
-
-def steps(number, text):
-    return judge(text, TASKS[number].mathematics)
 
 
 def fuzzed(seed):

@@ -5,19 +5,11 @@ import re
 from pathlib import Path
 
 import pytest
+from derivations import TRUE_STEPS, steps
 
-from pgmlib.workbook.course import TASKS
-from pgmlib.workbook.steps import judge
 from pgmlib.workbook.steps.slips import Kind
 
-TRUE_STEPS = re.findall(
-    r"(?m)^== (\S+)\n((?:(?!== ).*\n)*)", Path(__file__).with_name("true_steps.txt").read_text("utf-8")
-)
 DERIVATIONS = json.loads(Path(__file__).with_name("derivations.json").read_text("utf-8"))
-
-
-def steps(number, text):
-    return judge(text, TASKS[number].mathematics)
 
 
 def verdicts(number, text):

@@ -166,9 +166,8 @@ class Hmm(Model):
                     raise no_meaning(node)
                 for t, i in (z.indices for z in factors):
                     states[self.time(t, at) - 1] = at.within(i, self.states) - 1
-            elif outcome is None and node.name[:1] in _STATES and not node.args and len(node.indices) < 2:
-                for time in self.times(node, at):
-                    states[time - 1] = at.variable(f"z_{time}{node.key[1:]}", self.states) - 1
+            elif outcome is None and node.name and (variables := self.variables(node, at)) is not None:
+                states |= {int(slot[2:]) - 1: at.variable(key, domain) - 1 for slot, key, domain in variables}
             else:
                 if outcome and outcome.name in ("e", "s", "S") and outcome.subs:  # z_t = e_i
                     node = replace(node, args=(subject, outcome.subs[0]))

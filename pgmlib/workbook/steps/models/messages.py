@@ -72,10 +72,7 @@ class FactorGraph(Discrete):
         elif node.is_bare and node.name in "xyr" and owner.key in {*at.free, *at.bound, *self.constants}:
             is_whole = node.key == "x" and at.option("x is the whole vector")
             # x is the value of X.
-            slots, tail = (
-                list(self.domains) if is_whole else [self.node(owner, at)],
-                "",
-            )
+            slots, tail = list(self.domains) if is_whole else [self.node(owner, at)], ""
         elif node.name == "x":
             slots, tail = list(self.domains), node.marks
         else:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import groupby, takewhile
 
 from pgmlib.workbook.steps.reading.latex import CLOSE, DISPLAY, GAP, INLINE, ROW
@@ -14,20 +14,8 @@ _BREAKS = frozenset(',;:.!?⇒⟹⇔⟺∴→←∀∈∉∼~≈⊥⊂⊆≪≫�
 _LABEL = re.compile(r"[(\[](\w|[\d.]+|\*+|[iv]+)[)\]]|\d+")
 
 
-@dataclass
 class Formula(Wording):
-    """A run of mathematics, and what is known of the words round it."""
-
-    tokens: list[Token] = field(default_factory=list)
-    sentence: int = 0
-    paragraph: int = 0
-    lead: str = ""
-    """The words of its sentence that come before it; a comma is kept."""
-    after: str = ""
-    is_label: bool = False
-    """Made from an underbrace and the name under it."""
-    convention: str = ""
-    """Words that came earlier in the answer, and may change what its names mean."""
+    """A run of mathematics, which its relation signs cut into sides."""
 
     def sides(self) -> tuple[list[list[Token]], list[Token]]:
         """The expressions of the chain, and the signs between them."""

@@ -1,6 +1,7 @@
 """The few English words that are noticed. They never make a step false: they stop a refutation, or give a name."""
 
 import re
+from dataclasses import dataclass, field
 
 from pgmlib.workbook.steps.reading.latex import CLOSE
 from pgmlib.workbook.steps.reading.tokens import Token
@@ -41,13 +42,20 @@ def announced(text: str) -> tuple[str, int]:
     return (said[0], text.count("\n", 0, said.start()) + 1) if said else ("", 0)
 
 
+@dataclass
 class Wording:
-    """What the words round a formula suggest."""
+    """A run of mathematics, and what the words round it suggest."""
 
-    tokens: list[Token]
-    lead: str
-    after: str
-    is_label: bool
+    tokens: list[Token] = field(default_factory=list)
+    sentence: int = 0
+    paragraph: int = 0
+    lead: str = ""
+    """The words of its sentence that come before it; a comma is kept."""
+    after: str = ""
+    is_label: bool = False
+    """Made from an underbrace and the name under it."""
+    convention: str = ""
+    """Words that came earlier in the answer, and may change what its names mean."""
 
     @property
     def clause(self) -> str:
