@@ -124,8 +124,8 @@ def power(a: Value, exponent: Value) -> Value:
 def function(name: str, a: Value) -> Value:
     if name == "inv":
         return power(a, -1)
-    if name == "norm" and not (is_matrix(a) and 1 not in a.shape):
-        return size(a)
+    if name == "norm":
+        return norm(a)
     if name in ("det", "tr") and is_matrix(a):
         if a.shape[0] != a.shape[1]:
             raise Misfit(f"{shape(a)} is not square, so it has no {name}")
@@ -145,6 +145,12 @@ def size(a: Value) -> Value:
     if not is_matrix(a):
         return abs(a)
     return math.sqrt((a * a).sum()) if 1 in a.shape else function("det", a)
+
+
+def norm(a: Value) -> Value:
+    if is_matrix(a) and 1 not in a.shape:
+        raise Unknown("a matrix has many norms, and it is not clear which is meant")
+    return size(a)
 
 
 def blocks(rows: list[list[Value]], usual: tuple[int, ...]) -> Value:

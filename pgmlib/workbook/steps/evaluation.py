@@ -28,7 +28,7 @@ _ARITHMETIC: dict[str, Callable[..., Value]] = {
     "add": algebra.total,
     "negative": algebra.negative,
     "size": algebra.size,
-    "norm": algebra.size,
+    "norm": algebra.norm,
 }
 
 

@@ -135,6 +135,8 @@ def test_numbers_that_would_tell_only_part_of_a_sum_are_left_out():
         ),
         ("2.2", "So with $D = Var[e_i] Var[e_j] - Cov[e_i, e_j]^2$, $Θ_{ii} = Var[e_i] / D$", "false", "e_i"),
         ("2.2", "Let $Θ_{ii} = Var[e_i]$", "defines", "a new meaning"),
+        ("2.1", r"$\|\Theta\| \ge \Theta_{ii}$", "unchecked", "many norms"),
+        ("2.1", "norm(Theta) >= Theta_ii", "unchecked", "many norms"),
         ("2.1", "Let D = Sigma_ab Sigma_bb^-1", "defines", "D"),
         ("2.1", "Without loss of generality i = 1", "defines", "side condition"),
     ],
